@@ -2,12 +2,9 @@ package dev.weir.bench;
 
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Iterator;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.concurrent.Callable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -16,26 +13,21 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
-/** Every contender of a scenario is started and warmed up, and then they take turns. Progress goes to standard error. */
+/** Runs scenarios one after another on one broker. Tables go to standard output, and progress to standard error. */
 @Command(
         name = "bench/run",
-        description = "Runs Weir beside its peers and prints ratios.",
+        description = "Runs Weir beside its peers and prints its goals with the measured figures.",
         showDefaultValues = true,
         usageHelpWidth = 100)
 public final class Bench implements Callable<Integer> {
-    private static final List<Gateway> GATEWAYS = List.of(new WeirGateway(), new PlainGateway());
-    private static final List<Aggregator> AGGREGATORS = List.of(
-            WeirAggregator.oneFeed(),
-            WeirAggregator.withIdsAndBuiltInFeeds(),
-            WeirAggregator.twentyFeeds(),
-            new FlinkAggregator(),
-            new StreamsAggregator());
-
-    /** In each, the first contender is the one that the others are compared with. */
+    /** In the order of the report's rows. */
     private static final List<Scenario> SCENARIOS = List.of(
-            new IngestScenario(100, 64, GATEWAYS),
-            new IngestScenario(1, 256, GATEWAYS),
-            new AggregateScenario(AGGREGATORS),
+            new IngestScenario(100, 64, 4, true),
+            new IngestScenario(1, 256, 1.5, false),
+            new ProtocolsScenario(),
+            new AggregateScenario(),
+            new InputsScenario(),
+            new AggregateInputsScenario(),
             new PipelineScenario());
 
     static final class Names implements Iterable<String> {
@@ -57,14 +49,14 @@ public final class Bench implements Callable<Integer> {
     @Option(names = "--rounds", description = "Measured turns of each contender; the median counts.")
     private int rounds = 3;
 
-    @Option(names = "--warmup", description = "Turns of each contender that do not count.")
+    @Option(names = "--warmup", description = "Turns of each contender that do not count; side rows take fewer.")
     private int warmup = 3;
 
-    @Option(names = "--seconds", description = "Length of a turn of HTTP load.")
-    private int seconds = 8;
+    @Option(names = "--seconds", description = "Length of a turn of HTTP load; side rows take half.")
+    private int seconds = 6;
 
-    @Option(names = "--events", description = "Events in a turn of aggregation.")
-    private int events = 2_000_000;
+    @Option(names = "--events", description = "Events in a turn of aggregation; side rows take half.")
+    private int events = 1_500_000;
 
     @Option(names = "--jar", description = "The Weir to run.")
     private Path jar = Path.of("target", "weir.jar");
@@ -79,6 +71,7 @@ public final class Bench implements Callable<Integer> {
     private boolean help;
 
     public static void main(String[] arguments) {
+        Locale.setDefault(Locale.ROOT);
         System.exit(new CommandLine(new Bench()).execute(arguments));
     }
 
@@ -93,35 +86,21 @@ public final class Bench implements Callable<Integer> {
         System.out.printf(
                 "%d cores (%s), Java %s; the median of %d turns%n",
                 Runtime.getRuntime().availableProcessors(), System.getProperty("os.arch"), Runtime.version(), rounds);
+        Plan plan = new Plan(rounds, warmup, Duration.ofSeconds(seconds), events);
+        Report report = new Report();
         try (Rig rig = new Rig(jar.toAbsolutePath(), jvmFlags == null ? List.of() : jvmFlags)) {
             for (Scenario scenario : chosen) {
-                System.out.println(Report.of(scenario, run(scenario, rig)));
+                System.err.println(scenario.name());
+                long start = System.nanoTime();
+                scenario.run(rig, plan, report);
                 rig.clear();
+                System.err.printf(
+                        "%s took %s s%n", scenario.name(), Plan.since(start).toSeconds());
             }
+        } finally {
+            report.print();
         }
         return 0;
-    }
-
-    private Map<String, List<Result>> run(Scenario scenario, Rig rig) throws Exception {
-        List<Scenario.Entrant> entrants = scenario.start(rig, new Scenario.Size(Duration.ofSeconds(seconds), events));
-        Map<String, List<Result>> results = new LinkedHashMap<>();
-        for (int round = 1 - warmup; round <= rounds; round++) {
-            for (Scenario.Entrant entrant : entrants) {
-                Result result = entrant.turn().call();
-                System.err.printf(
-                        Locale.ROOT,
-                        "  %s, %s, %s: %,.0f%n",
-                        scenario.name(),
-                        round < 1 ? "warm-up" : "turn " + round,
-                        entrant.name(),
-                        scenario.score(result));
-                if (round >= 1) {
-                    results.computeIfAbsent(entrant.name(), name -> new ArrayList<>())
-                            .add(result);
-                }
-            }
-        }
-        return results;
     }
 
     private Scenario scenario(String name) {

@@ -7,17 +7,39 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
 
 /** A process that the benchmark started, with the file that takes its output. */
 record Child(Process process, Path log) {
+    static final Path LOGS = Path.of("bench", "target", "logs").toAbsolutePath();
+
     private static final Duration PATIENCE = Duration.ofMinutes(5);
     private static final HttpClient HTTP = HttpClient.newBuilder()
             .version(HttpClient.Version.HTTP_1_1)
             .proxy(HttpClient.Builder.NO_PROXY)
             .build();
+
+    static Child java(String name, Path dir, List<String> program, String... arguments) throws IOException {
+        List<String> command = new ArrayList<>();
+        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        command.addAll(program);
+        command.addAll(List.of(arguments));
+        Path log = LOGS.resolve(name + ".log");
+        ProcessBuilder builder = new ProcessBuilder(command).directory(dir.toFile());
+        return new Child(
+                builder.redirectErrorStream(true).redirectOutput(log.toFile()).start(), log);
+    }
+
+    /** Waits for it to end well. */
+    void finish() throws InterruptedException {
+        if (!process.waitFor(PATIENCE.toSeconds(), TimeUnit.SECONDS) || process.exitValue() != 0) {
+            throw failure("did not end well");
+        }
+    }
 
     /** User and system time of all its threads, the compiler's and the collector's included. */
     Duration cpu() {

@@ -37,7 +37,7 @@ public final class FlinkAggregator implements Aggregator {
 
     @Override
     public Running start(Rig rig, Topic topic, Map<String, String> settings) throws Exception {
-        Child child = rig.peer(FlinkAggregator.class, topic, Map.of("isolation.level", "read_committed"));
+        Child child = rig.peer(FlinkAggregator.class, topic, Map.of("isolation.level", "read_committed"), topic.name());
         return new Running(child, () -> totals(child.log()));
     }
 
@@ -55,15 +55,15 @@ public final class FlinkAggregator implements Aggregator {
 
     public static void main(String[] arguments) throws Exception {
         KafkaSource<Tuple2<String, Double>> source = KafkaSource.<Tuple2<String, Double>>builder()
-                .setProperties(Rig.settings(arguments[1]))
-                .setTopics(arguments[0])
+                .setProperties(Rig.settings(arguments[0]))
+                .setTopics(arguments[1])
                 .setValueOnlyDeserializer(new Amounts())
                 .build();
         StreamExecutionEnvironment flink = StreamExecutionEnvironment.createLocalEnvironment(1);
         flink.enableCheckpointing(1000).getConfig().enableObjectReuse();
         flink.fromSource(source, WatermarkStrategy.noWatermarks(), "events")
                 .keyBy(amount -> amount.f0, Types.STRING)
-                .process(new Totals())
+                .process(new Sums())
                 .print();
         flink.execute();
     }
@@ -99,7 +99,7 @@ public final class FlinkAggregator implements Aggregator {
         }
     }
 
-    private static final class Totals extends KeyedProcessFunction<String, Tuple2<String, Double>, String> {
+    private static final class Sums extends KeyedProcessFunction<String, Tuple2<String, Double>, String> {
         private static final long serialVersionUID = 1;
 
         /** The count, the sum, and whether a print is due. */

@@ -1,14 +1,72 @@
 package dev.weir.bench;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import java.time.Duration;
+import java.util.List;
 import java.util.Map;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.StringDeserializer;
 
 /**
- * Takes {@code POST /v1/events/activity}, stores each event in an envelope under its user, and then answers
- * {@code {"accepted":N}}.
+ * Takes {@code POST /v1/events/STREAM}, stores each event in an envelope under its user, and then answers 200.
+ *
+ * @param activity its siblings are the topics of the other streams
  */
-interface Gateway {
-    String name();
+record Gateway(String name, Child child, int port, Topic activity) {
+    static final Map<String, String> SETTINGS =
+            Map.of("acks", "all", "compression.type", "lz4", "linger.ms", "1", "batch.size", "262144");
 
-    /** Returns once it takes requests. */
-    Child start(Rig rig, Topic topic, Map<String, String> settings, int port) throws Exception;
+    private static final int SAMPLE = 50;
+
+    static Gateway weir(Rig rig, String yaml) throws Exception {
+        Topic topic = rig.broker().newTopic();
+        Weir weir = rig.weir("gateway", topic, SETTINGS, yaml);
+        return new Gateway("Weir", weir.child(), weir.ingestPort(), topic);
+    }
+
+    /** Posts for a while, checks what was stored, and deletes it. */
+    Result turn(Broker broker, Traffic traffic, int connections, Duration time) throws Exception {
+        Topic topic = activity.sibling(traffic.stream());
+        long before = broker.stored(topic);
+        Result result = new HttpLoad(traffic, connections).run(child, port, time);
+        long stored = broker.stored(topic) - before;
+        long unacknowledged = stored - result.events();
+        // A refused request may have been stored in part.
+        if (result.events() == 0
+                || unacknowledged < 0
+                || unacknowledged > result.refused() * traffic.eventsPerRequest()) {
+            throw child.failure("acknowledged " + result.events() + " events and stored " + stored);
+        }
+        checkSample(broker, topic, traffic);
+        broker.trim(topic);
+        return result;
+    }
+
+    /** The last records of each partition must be events that were sent, under their users or hosts. */
+    private void checkSample(Broker broker, Topic topic, Traffic traffic) throws Exception {
+        try (var reader = new KafkaConsumer<>(
+                broker.client(Map.of("fetch.max.wait.ms", "10")), new StringDeserializer(), new StringDeserializer())) {
+            List<TopicPartition> partitions = broker.partitions(topic);
+            reader.assign(partitions);
+            Map<TopicPartition, Long> starts = reader.beginningOffsets(partitions);
+            reader.endOffsets(partitions)
+                    .forEach((partition, end) -> reader.seek(partition, Math.max(starts.get(partition), end - SAMPLE)));
+            ConsumerRecords<String, String> sample = reader.poll(Duration.ofMinutes(1));
+            if (sample.isEmpty()) {
+                throw child.failure("stored nothing that can be read");
+            }
+            for (ConsumerRecord<String, String> record : sample) {
+                JsonNode envelope = Rig.JSON.readTree(record.value());
+                if (!envelope.path(envelope.has("host") ? "host" : "user")
+                                .asText()
+                                .equals(record.key())
+                        || !traffic.wasSent().test(envelope)) {
+                    throw child.failure("stored what was not sent: " + record.value());
+                }
+            }
+        }
+    }
 }

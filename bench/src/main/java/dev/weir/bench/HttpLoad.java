@@ -11,22 +11,16 @@ import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
 import java.nio.channels.SocketChannel;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.Locale;
-import java.util.stream.Collectors;
+import java.util.concurrent.TimeUnit;
 import org.HdrHistogram.Histogram;
 
-/**
- * Posts requests that were built beforehand, from one thread, since it shares the cores with what it measures. Each
- * connection sends its next request when the last is answered.
- */
+/** Posts requests from one thread. A connection sends no request until its last is answered. */
 final class HttpLoad {
     private static final String LENGTH = "content-length: ";
     private static final long SILENCE_MILLIS = 60_000;
-
-    /** What one spell of load achieved. */
-    record Outcome(long accepted, long refusedRequests, Duration elapsed, Duration p99) {}
 
     private static final class Connection {
         final ByteBuffer response = ByteBuffer.allocate(4096);
@@ -34,29 +28,27 @@ final class HttpLoad {
         long sentAt;
     }
 
-    private final List<ByteBuffer> requests = new ArrayList<>();
-    private final int eventsPerRequest;
+    private final Traffic traffic;
     private final int connections;
-    private int next;
+    private final long gapNanos;
+    private final Histogram latency = new Histogram(3);
+    private final Deque<SelectionKey> idle = new ArrayDeque<>();
+    private long sent;
+    private long refused;
 
-    HttpLoad(List<Workload.Event> events, int eventsPerRequest, int connections) {
-        this.eventsPerRequest = eventsPerRequest;
-        this.connections = connections;
-        for (int from = 0; from + eventsPerRequest <= events.size(); from += eventsPerRequest) {
-            String objects = events.subList(from, from + eventsPerRequest).stream()
-                    .map(Workload.Event::json)
-                    .collect(Collectors.joining(","));
-            String body = eventsPerRequest == 1 ? objects : "[" + objects + "]";
-            byte[] request =
-                    ("POST /v1/events/activity HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n"
-                                    + "Content-Length: " + body.length() + "\r\n\r\n" + body)
-                            .getBytes(ISO_8859_1);
-            requests.add(ByteBuffer.allocateDirect(request.length).put(request).flip());
-        }
+    /** As fast as the answers come. */
+    HttpLoad(Traffic traffic, int connections) {
+        this(traffic, connections, Double.POSITIVE_INFINITY);
     }
 
-    /** Sends for {@code time}, then waits for every answer. */
-    Outcome run(int port, Duration time) throws IOException {
+    HttpLoad(Traffic traffic, int connections, double eventsPerSecond) {
+        this.traffic = traffic;
+        this.connections = connections;
+        gapNanos = (long) (1e9 * traffic.eventsPerRequest() / eventsPerSecond);
+    }
+
+    /** Sends for {@code time}, then waits for every answer. A load runs once. */
+    Result run(Child gateway, int port, Duration time) throws IOException {
         try (Selector selector = Selector.open()) {
             for (int count = 0; count < connections; count++) {
                 SocketChannel.open(new InetSocketAddress(InetAddress.getLoopbackAddress(), port))
@@ -64,61 +56,71 @@ final class HttpLoad {
                         .configureBlocking(false)
                         .register(selector, SelectionKey.OP_READ, new Connection());
             }
-            return drive(selector, time);
+            idle.addAll(selector.keys());
+            Duration cpuBefore = gateway.cpu();
+            long start = System.nanoTime();
+            drive(selector, start, start + time.toNanos());
+            Result result = new Result(
+                    latency.getTotalCount() * traffic.eventsPerRequest(),
+                    Plan.since(start),
+                    gateway.cpu().minus(cpuBefore),
+                    Duration.ofNanos(latency.getValueAtPercentile(99)),
+                    refused);
+            for (SelectionKey key : idle) {
+                key.channel().close();
+            }
+            return result;
         }
     }
 
-    private Outcome drive(Selector selector, Duration time) throws IOException {
-        Histogram latency = new Histogram(3);
-        String acceptedAll = "\"accepted\":" + eventsPerRequest;
-        long refused = 0;
-        long start = System.nanoTime();
-        for (SelectionKey key : selector.keys()) {
-            send(key);
-        }
-        for (int open = connections; open > 0; selector.selectedKeys().clear()) {
-            if (selector.select(SILENCE_MILLIS) == 0) {
+    private void drive(Selector selector, long start, long end) throws IOException {
+        while (System.nanoTime() < end || idle.size() < connections) {
+            sendDue(start, end);
+            boolean pacing = !idle.isEmpty() && System.nanoTime() < end;
+            if (selector.select(pacing || idle.size() == connections ? 1 : SILENCE_MILLIS) == 0
+                    && System.nanoTime() - end > TimeUnit.MILLISECONDS.toNanos(SILENCE_MILLIS)) {
                 throw new IOException("The gateway has stopped answering");
             }
             for (SelectionKey key : selector.selectedKeys()) {
                 if (key.isWritable()) {
                     write(key);
-                    continue;
-                }
-                String response = read(key);
-                if (response == null) {
-                    continue;
-                }
-                long now = System.nanoTime();
-                if (!response.startsWith("HTTP/1.1 200")) {
-                    refused++;
-                } else if (response.contains(acceptedAll)) {
-                    latency.recordValue(now - ((Connection) key.attachment()).sentAt);
                 } else {
-                    throw new IOException("The gateway rejected valid events: " + response);
-                }
-                if (now - start < time.toNanos()) {
-                    send(key);
-                } else {
-                    key.channel().close();
-                    open--;
+                    receive(key);
+                    sendDue(start, end);
                 }
             }
+            selector.selectedKeys().clear();
         }
-        return new Outcome(
-                latency.getTotalCount() * eventsPerRequest,
-                refused,
-                Duration.ofNanos(System.nanoTime() - start),
-                Duration.ofNanos(latency.getValueAtPercentile(99)));
     }
 
-    private void send(SelectionKey key) throws IOException {
-        Connection connection = (Connection) key.attachment();
-        connection.request = requests.get(next).duplicate();
-        next = (next + 1) % requests.size();
-        connection.response.clear();
-        connection.sentAt = System.nanoTime();
-        write(key);
+    private void receive(SelectionKey key) throws IOException {
+        String response = read(key);
+        if (response == null) {
+            return;
+        }
+        if (response.startsWith("HTTP/1.1 200")) {
+            latency.recordValue(System.nanoTime() - ((Connection) key.attachment()).sentAt);
+        } else {
+            refused++;
+        }
+        idle.add(key);
+    }
+
+    private void sendDue(long start, long end) throws IOException {
+        while (!idle.isEmpty()) {
+            long now = System.nanoTime();
+            if (now >= end || now < start + sent * gapNanos) {
+                return;
+            }
+            SelectionKey key = idle.remove();
+            Connection connection = (Connection) key.attachment();
+            connection.request = traffic.requests()
+                    .get((int) (sent++ % traffic.requests().size()))
+                    .duplicate();
+            connection.response.clear();
+            connection.sentAt = now;
+            write(key);
+        }
     }
 
     private static void write(SelectionKey key) throws IOException {

@@ -1,20 +1,13 @@
 package dev.weir.bench;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
 import java.time.Duration;
-import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
-import org.apache.kafka.clients.producer.KafkaProducer;
-import org.apache.kafka.clients.producer.ProducerRecord;
-import org.apache.kafka.common.serialization.ByteArraySerializer;
+import java.util.stream.Stream;
 
 /**
  * One HTTP lookup of 20 ms for each event, 256 at a time, which allows 12,800 events a second. A turn's events are
@@ -46,55 +39,35 @@ record PipelineScenario() implements Scenario {
     }
 
     @Override
-    public String title() {
-        return "events a second through a lookup of %s ms, %s at a time, of the %s that this allows"
-                .formatted(LATENCY_MILLIS, CONCURRENCY, CEILING);
-    }
-
-    @Override
-    public double score(Result result) {
-        return result.perSecond();
-    }
-
-    @Override
-    public List<Entrant> start(Rig rig, Size size) throws Exception {
-        Topic topic = rig.newTopic();
-        int port = Rig.freePort();
-        Child weir = rig.weir("aggregator", topic, Map.of(), port, YAML.formatted(startLookups(rig), CONCURRENCY));
-        Map<String, Object> settings = new HashMap<>(rig.client(Map.of("compression.type", "lz4", "linger.ms", "100")));
-        settings.put("transactional.id", "bench-pipeline");
-        var producer =
-                rig.closeLater(new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer()));
-        producer.initTransactions();
-        List<Workload.Event> workload = Workload.events();
-        long events = CEILING * size.time().toSeconds();
+    public void run(Rig rig, Plan plan, Report report) throws Exception {
+        Topic topic = rig.broker().newTopic();
+        Weir weir = rig.weir("aggregator", topic, Map.of(), YAML.formatted(startLookups(rig), CONCURRENCY));
+        Child child = weir.child();
+        Backlog backlog = new Backlog(rig);
+        Workload workload = new Workload(Shape.USUAL);
+        long events = CEILING * plan.time().toSeconds();
         AtomicLong sent = new AtomicLong();
-        return List.of(new Entrant("Weir", () -> {
-            producer.beginTransaction();
-            for (long left = events; left > 0; left--) {
-                Workload.Event event = workload.get((int) (sent.getAndIncrement() % workload.size()));
-                producer.send(new ProducerRecord<>(
-                        topic.name(),
-                        event.user().getBytes(UTF_8),
-                        event.envelope().getBytes(UTF_8)));
-            }
-            producer.flush();
-            Duration cpuBefore = weir.cpu();
-            long start = System.nanoTime();
-            producer.commitTransaction();
-            JsonNode total = weir.until(
+        Turns<Result> turns = plan.warmingAtMost(2).take("Weir", () -> {
+            long expected = sent.addAndGet(events);
+            Duration cpuBefore = child.cpu();
+            long start = backlog.write(topic, Stream.generate(workload::next).limit(events));
+            JsonNode total = child.until(
                     "all its events",
-                    () -> Optional.of(new ObjectMapper()
-                                    .readTree(weir.get(port, "/v1/feeds/seats?wait=true"))
-                                    .at("/series/0"))
-                            .filter(series -> series.path("count").asLong() >= sent.get()));
-            Duration elapsed = Duration.ofNanos(System.nanoTime() - start);
-            if (total.path("count").asLong() != sent.get()
-                    || total.path("value").asLong() != 3 * sent.get()) {
-                throw weir.failure("has " + total + " for " + sent + " events");
+                    () -> Optional.of(weir.json("/v1/feeds/seats?wait=true").at("/series/0"))
+                            .filter(series -> series.path("count").asLong() >= expected));
+            Duration elapsed = Plan.since(start);
+            if (total.path("count").asLong() != expected || total.path("value").asLong() != 3 * expected) {
+                throw child.failure("has " + total + " for " + expected + " events");
             }
-            return new Result(events, elapsed, weir.cpu().minus(cpuBefore), Optional.empty(), 0);
-        }));
+            return new Result(events, elapsed, child.cpu().minus(cpuBefore));
+        });
+        report.turns(name() + ", events a second", Map.of("Weir", turns), Result::perSecond);
+        double rate = turns.median(Result::perSecond);
+        report.other(
+                "Pipeline, a lookup of %s ms, %s at a time".formatted(LATENCY_MILLIS, CONCURRENCY),
+                "%,.0f events/s".formatted(rate),
+                "The latency allows %,d".formatted(CEILING),
+                rate / CEILING);
     }
 
     /** Gives the port. */

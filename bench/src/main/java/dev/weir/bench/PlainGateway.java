@@ -16,45 +16,47 @@ import io.vertx.kafka.client.producer.KafkaProducerRecord;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 
 /**
  * A gateway as the Vert.x manuals would have it: a {@code JsonObject} and one {@code send} for each event. It has native
- * transport, a server on each core and one producer, and it neither routes nor validates.
+ * transport, a server on each core and one producer, and it has no router and no validation.
  */
-public final class PlainGateway implements Gateway {
-    @Override
-    public String name() {
-        return "Plain Vert.x";
-    }
+public final class PlainGateway {
+    static final String NAME = "Plain Vert.x";
 
-    @Override
-    public Child start(Rig rig, Topic topic, Map<String, String> settings, int port) throws Exception {
-        Child child = rig.peer(PlainGateway.class, topic, settings, "" + port);
+    private static final int STREAM_AT = "/v1/events/".length();
+
+    private PlainGateway() {}
+
+    static Gateway start(Rig rig) throws Exception {
+        Topic topic = rig.broker().newTopic();
+        int port = Rig.freePort();
+        Child child = rig.peer(PlainGateway.class, topic, Gateway.SETTINGS, topic.prefix(), "" + port);
         child.get(port, "/");
-        return child;
+        return new Gateway(NAME, child, port, topic);
     }
 
     public static void main(String[] arguments) throws IOException {
-        String topic = arguments[0];
+        String prefix = arguments[1];
         int port = Integer.parseInt(arguments[2]);
         Vertx vertx = Vertx.vertx(new VertxOptions().setPreferNativeTransport(true));
         KafkaProducer<String, Buffer> producer =
-                KafkaProducer.create(vertx, Rig.settings(arguments[1]), String.class, Buffer.class);
+                KafkaProducer.create(vertx, Rig.settings(arguments[0]), String.class, Buffer.class);
         vertx.deployVerticle(
                         () -> context -> vertx.createHttpServer()
-                                .requestHandler(request -> handle(request, producer, topic))
+                                .requestHandler(request -> handle(request, producer, prefix))
                                 .listen(port, "127.0.0.1"),
                         new DeploymentOptions()
                                 .setInstances(Runtime.getRuntime().availableProcessors()))
                 .await();
     }
 
-    private static void handle(HttpServerRequest request, KafkaProducer<String, Buffer> producer, String topic) {
+    private static void handle(HttpServerRequest request, KafkaProducer<String, Buffer> producer, String prefix) {
         if (request.method() == HttpMethod.GET) {
             request.response().end();
             return;
         }
+        String topic = new Topic(prefix, request.uri().substring(STREAM_AT)).name();
         request.body()
                 .compose(body -> store(Json.decodeValue(body), producer, topic))
                 .onSuccess(count -> request.response()

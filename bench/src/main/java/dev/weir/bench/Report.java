@@ -1,48 +1,54 @@
 package dev.weir.bench;
 
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.function.ToDoubleFunction;
 
-/** One scenario's results as a Markdown table. */
+/** Markdown tables: each scenario's turns as it ends, and at last the goals and the other figures. */
 final class Report {
-    private Report() {}
+    private final List<String> goals = new ArrayList<>();
+    private final List<String> others = new ArrayList<>();
 
-    static String of(Scenario scenario, Map<String, List<Result>> results) {
-        String first = results.keySet().iterator().next();
-        double firstScore = median(results.get(first), scenario::score);
-        String row = "| %-14s | %10s | %-21s | %16s | %8s | %7s | %9s |%n";
-        StringBuilder table = new StringBuilder("%n%s: %s%n%n".formatted(scenario.name(), scenario.title()));
-        table.append(row.formatted("", "Median", "Range", "Per CPU-second", "p99 ms", "Refused", first + " is"));
-        table.append("|---|---:|---|---:|---:|---:|---:|").append(System.lineSeparator());
+    void goal(String path, String goal, String measured, boolean met) {
+        goals.add(row(path, goal, measured, met ? "yes" : "no"));
+    }
+
+    /** A figure that has no goal. */
+    void other(String path, String weir, String beside, double ratio) {
+        others.add(row(path, weir, beside, "%.2fx".formatted(ratio)));
+    }
+
+    /** Prints the spread that the medians hide. */
+    void turns(String title, Map<String, Turns<Result>> results, ToDoubleFunction<Result> score) {
+        List<String> rows = new ArrayList<>();
         results.forEach((name, turns) -> {
-            double score = median(turns, scenario::score);
-            var range = turns.stream().mapToDouble(scenario::score).summaryStatistics();
-            table.append(row.formatted(
+            var range = turns.all().stream().mapToDouble(score).summaryStatistics();
+            double p99 = turns.median(Result::p99Millis);
+            rows.add(row(
                     name,
-                    number("%,.0f", score),
-                    number("%,.0f", range.getMin()) + "-" + number("%,.0f", range.getMax()),
-                    number("%,.0f", median(turns, Result::perCpuSecond)),
-                    turns.get(0).p99().isEmpty()
-                            ? ""
-                            : number(
-                                    "%.1f",
-                                    median(
-                                            turns,
-                                            turn -> turn.p99().orElseThrow().toNanos() / 1e6)),
-                    turns.stream().mapToLong(Result::refused).sum(),
-                    name.equals(first) ? "" : number("%.2fx", firstScore / score)));
+                    "%,.0f".formatted(turns.median(score)),
+                    "%,.0f-%,.0f".formatted(range.getMin(), range.getMax()),
+                    "%,.0f".formatted(turns.median(Result::perCpuSecond)),
+                    p99 == 0 ? "" : "%.1f".formatted(p99),
+                    "" + turns.all().stream().mapToLong(Result::refused).sum()));
         });
-        return table.toString().stripTrailing();
+        table(rows, title, "Median", "Range", "Per CPU-second", "p99 ms", "Refused");
     }
 
-    private static double median(List<Result> turns, ToDoubleFunction<Result> figure) {
-        double[] sorted = turns.stream().mapToDouble(figure).sorted().toArray();
-        return (sorted[sorted.length / 2] + sorted[(sorted.length - 1) / 2]) / 2;
+    void print() {
+        table(goals, "Path", "Goal", "Measured", "Met");
+        table(others, "Other inputs and commands", "Weir", "Beside", "Ratio");
     }
 
-    private static String number(String format, double value) {
-        return String.format(Locale.ROOT, format, value);
+    private static void table(List<String> rows, String... headings) {
+        if (!rows.isEmpty()) {
+            System.out.printf("%n%s%n%s|%n", row(headings), "|---".repeat(headings.length));
+            rows.forEach(System.out::println);
+        }
+    }
+
+    private static String row(String... cells) {
+        return "| " + String.join(" | ", cells) + " |";
     }
 }

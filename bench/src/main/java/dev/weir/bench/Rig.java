@@ -11,151 +11,92 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.NewTopic;
-import org.apache.kafka.common.Uuid;
 
 /** The broker that all contenders share, and their processes. Everything listens on loopback. */
 final class Rig implements AutoCloseable {
-    static final int PARTITIONS = 6;
-
-    private static final Path LOGS = Path.of("bench", "target", "logs").toAbsolutePath();
-    private static final List<String> HEAP = List.of("-Xms1g", "-Xmx1g");
+    static final List<String> HEAP = List.of("-Xms1g", "-Xmx1g");
+    static final ObjectMapper JSON = new ObjectMapper();
 
     private final Path jar;
     private final List<String> jvmFlags;
     private final Path dir;
-    private final String bootstrap = "127.0.0.1:" + freePort();
+    private final Broker broker;
     private final List<Child> contenders = new CopyOnWriteArrayList<>();
     private final List<Closeable> clients = new ArrayList<>();
-    private final Child broker;
-    private final Admin admin;
-    private int prefixes;
 
     Rig(Path jar, List<String> jvmFlags) throws Exception {
         this.jar = jar;
         this.jvmFlags = jvmFlags;
-        dir = Files.createTempDirectory(Files.createDirectories(LOGS).getParent(), "run");
-        broker = startBroker();
+        dir = Files.createTempDirectory(Files.createDirectories(Child.LOGS).getParent(), "run");
+        broker = new Broker(jar, dir);
         Runtime.getRuntime().addShutdownHook(new Thread(this::close));
-        admin = Admin.create(client(Map.of()));
-        admin.describeCluster().nodes().get();
     }
 
-    /** A stock broker from the classes in Weir's jar. Like a cluster's, it leaves syncing to the system. */
-    private Child startBroker() throws Exception {
-        String controller = "127.0.0.1:" + freePort();
-        String settings = Files.writeString(dir.resolve("broker.properties"), """
-                process.roles=broker,controller
-                node.id=1
-                log.dirs=kafka
-                listeners=PLAINTEXT://%s,CONTROLLER://%s
-                controller.listener.names=CONTROLLER
-                controller.quorum.voters=1@%2$s
-                group.initial.rebalance.delay.ms=0
-                offsets.topic.replication.factor=1
-                offsets.topic.num.partitions=1
-                transaction.state.log.replication.factor=1
-                transaction.state.log.num.partitions=1
-                transaction.state.log.min.isr=1
-                log.segment.delete.delay.ms=0
-                """.formatted(bootstrap, controller))
-                .toString();
-        Child format = java(
-                "format",
-                List.of(
-                        "-cp",
-                        jar.toString(),
-                        "kafka.tools.StorageTool",
-                        "format",
-                        "--config",
-                        settings,
-                        "--cluster-id=" + Uuid.randomUuid()));
-        if (format.process().waitFor() != 0) {
-            throw format.failure("could not format the broker's folder");
-        }
-        return java("broker", List.of("-cp", jar.toString(), "kafka.Kafka", settings));
+    Broker broker() {
+        return broker;
     }
 
-    /** A topic that no other contender has, named as Weir names its activity stream. */
-    Topic newTopic() throws Exception {
-        Topic topic = new Topic("bench" + ++prefixes);
-        createTopic(topic.name());
-        return topic;
+    /** A path in the contenders' working folder, which is deleted at the end. */
+    Path file(String name) {
+        return dir.resolve(name);
     }
 
-    void createTopic(String name) throws Exception {
-        admin.createTopics(List.of(new NewTopic(name, PARTITIONS, (short) 1)))
-                .all()
-                .get();
+    /** Returns once Weir is ready. {@code yaml} is its config but for the ingest, ops and kafka sections. */
+    Weir weir(String roles, Topic topic, Map<String, String> settings, String yaml) throws Exception {
+        String kafka = "kafka: {bootstrap: '%s', prefix: %s, properties: %s}\n"
+                .formatted(broker.bootstrap(), topic.prefix(), JSON.writeValueAsString(settings));
+        return serve(topic.prefix() + "-weir", HEAP, roles, kafka + yaml);
     }
 
-    Map<String, Object> client(Map<String, String> settings) {
-        Map<String, Object> client = new HashMap<>(settings);
-        client.put("bootstrap.servers", bootstrap);
-        return client;
-    }
-
-    /** Returns once Weir is ready. {@code yaml} is its config but for the ops and kafka sections. */
-    Child weir(String role, Topic topic, Map<String, String> settings, int opsPort, String yaml) throws Exception {
-        String name = topic.prefix() + "-weir";
+    /** Returns once Weir is ready, on free ports. */
+    Weir serve(String name, List<String> heap, String roles, String yaml) throws Exception {
+        int ingestPort = freePort();
+        int opsPort = freePort();
         Path config = Files.writeString(
-                dir.resolve(name + ".yaml"),
-                "ops: {port: %s}\nkafka: {bootstrap: '%s', prefix: %s, properties: %s}\n%s"
-                        .formatted(
-                                opsPort,
-                                bootstrap,
-                                topic.prefix(),
-                                new ObjectMapper().writeValueAsString(settings),
-                                yaml));
-        Child weir = contender(
-                name, List.of("-jar", jar.toString(), "serve", "--roles", role, "--config", config.toString()));
-        weir.get(opsPort, "/health/ready");
+                file(name + ".yaml"), "ingest: {port: %s}\nops: {port: %s}\n%s".formatted(ingestPort, opsPort, yaml));
+        Child child = command(name, heap, "serve", "--roles", roles, "--config", config.toString());
+        Weir weir = new Weir(child, config, ingestPort, opsPort);
+        weir.get("/health/ready");
         return weir;
     }
 
-    /** Runs a main class of this project. Its arguments are the topic, its Kafka settings for {@link #settings}, then {@code more}. */
+    /** Starts one of Weir's commands. */
+    Child command(String name, List<String> heap, String... arguments) throws IOException {
+        return contender(name, heap, List.of("-jar", jar.toString()), arguments);
+    }
+
+    /** Runs a main class of this project. Its arguments are its Kafka settings for {@link #settings}, then {@code more}. */
     Child peer(Class<?> main, Topic topic, Map<String, String> settings, String... more) throws IOException {
         String classPath = Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
                 .map(entry -> Path.of(entry).toAbsolutePath().toString())
                 .collect(Collectors.joining(File.pathSeparator));
-        List<String> arguments = new ArrayList<>(List.of(
-                "-cp",
-                classPath,
-                main.getName(),
-                topic.name(),
-                new ObjectMapper().writeValueAsString(client(settings))));
-        arguments.addAll(List.of(more));
-        return contender(topic.prefix() + "-" + main.getSimpleName(), arguments);
+        String kafka = JSON.writeValueAsString(broker.client(settings));
+        return contender(
+                topic.prefix() + "-" + main.getSimpleName(),
+                HEAP,
+                List.of("-Dfile.encoding=UTF-8", "-cp", classPath, main.getName(), kafka),
+                more);
     }
 
     static Properties settings(String argument) throws IOException {
-        return new ObjectMapper().readValue(argument, Properties.class);
+        return JSON.readValue(argument, Properties.class);
     }
 
-    private Child contender(String name, List<String> arguments) throws IOException {
-        Child child =
-                java(name, Stream.concat(jvmFlags.stream(), arguments.stream()).toList());
+    private Child contender(String name, List<String> heap, List<String> program, String... arguments)
+            throws IOException {
+        Child child = Child.java(
+                name,
+                dir,
+                Stream.of(heap, jvmFlags, program).flatMap(List::stream).toList(),
+                arguments);
         contenders.add(child);
         return child;
-    }
-
-    private Child java(String name, List<String> arguments) throws IOException {
-        List<String> command = new ArrayList<>();
-        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-        command.addAll(HEAP);
-        command.addAll(arguments);
-        Path log = LOGS.resolve(name + ".log");
-        ProcessBuilder builder = new ProcessBuilder(command).directory(dir.toFile());
-        return new Child(
-                builder.redirectErrorStream(true).redirectOutput(log.toFile()).start(), log);
     }
 
     static int freePort() throws IOException {
@@ -164,7 +105,7 @@ final class Rig implements AutoCloseable {
         }
     }
 
-    /** Closed when the scenario ends. */
+    /** Closed by {@link #clear}. */
     <T extends Closeable> T closeLater(T client) {
         clients.add(client);
         return client;
@@ -176,9 +117,14 @@ final class Rig implements AutoCloseable {
             client.close();
         }
         clients.clear();
+        stopContenders();
+        broker.deleteTopics();
+    }
+
+    private void stopContenders() {
+        contenders.forEach(child -> child.process().destroy());
         contenders.forEach(Child::stop);
         contenders.clear();
-        admin.deleteTopics(admin.listTopics().names().get()).all().get();
     }
 
     @Override
@@ -186,8 +132,8 @@ final class Rig implements AutoCloseable {
         if (Files.notExists(dir)) {
             return;
         }
-        contenders.forEach(Child::stop);
-        broker.process().destroyForcibly().onExit().join();
+        stopContenders();
+        broker.kill();
         try (Stream<Path> files = Files.walk(dir)) {
             files.sorted(Comparator.reverseOrder())
                     .forEach(file -> file.toFile().delete());

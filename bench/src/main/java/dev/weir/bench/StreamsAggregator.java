@@ -50,23 +50,22 @@ public final class StreamsAggregator implements Aggregator {
 
     @Override
     public Running start(Rig rig, Topic topic, Map<String, String> settings) throws Exception {
-        String output = topic.name() + OUTPUT;
-        rig.createTopic(output);
+        Topic output = rig.broker().create(topic.sibling(topic.stream() + OUTPUT), Broker.PARTITIONS);
         var reader = rig.closeLater(new KafkaConsumer<>(
-                rig.client(Map.of("isolation.level", "read_committed", "auto.offset.reset", "earliest")),
+                rig.broker().client(Map.of("isolation.level", "read_committed", "auto.offset.reset", "earliest")),
                 new StringDeserializer(),
                 TOTAL.deserializer()));
-        reader.assign(Topic.partitions(output));
+        reader.assign(rig.broker().partitions(output));
         Map<String, Total> totals = new HashMap<>();
-        return new Running(rig.peer(StreamsAggregator.class, topic, settings), () -> {
+        return new Running(rig.peer(StreamsAggregator.class, topic, settings, topic.name()), () -> {
             reader.poll(Duration.ofMillis(100)).forEach(record -> totals.put(record.key(), record.value()));
             return totals;
         });
     }
 
     public static void main(String[] arguments) throws IOException {
-        String topic = arguments[0];
-        Properties settings = Rig.settings(arguments[1]);
+        String topic = arguments[1];
+        Properties settings = Rig.settings(arguments[0]);
         settings.put(StreamsConfig.APPLICATION_ID_CONFIG, topic + "-streams");
         settings.put(StreamsConfig.PROCESSING_GUARANTEE_CONFIG, StreamsConfig.EXACTLY_ONCE_V2);
         settings.put(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG, 200);

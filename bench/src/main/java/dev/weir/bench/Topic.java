@@ -1,22 +1,12 @@
 package dev.weir.bench;
 
-import java.util.List;
-import java.util.stream.IntStream;
-import org.apache.kafka.common.TopicPartition;
-
-/** One contender's topic of events. */
-record Topic(String prefix) {
+/** A stream's topic, named as Weir names it. No two contenders share a prefix. */
+record Topic(String prefix, String stream) {
     String name() {
-        return prefix + ".activity";
+        return prefix + "." + stream;
     }
 
-    List<TopicPartition> partitions() {
-        return partitions(name());
-    }
-
-    static List<TopicPartition> partitions(String topic) {
-        return IntStream.range(0, Rig.PARTITIONS)
-                .mapToObj(partition -> new TopicPartition(topic, partition))
-                .toList();
+    Topic sibling(String other) {
+        return new Topic(prefix, other);
     }
 }

@@ -1,7 +1,6 @@
 package dev.weir.bench;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -10,22 +9,12 @@ import java.util.stream.IntStream;
 
 /** Weir with that feed, and perhaps more work beside it. It keeps its windows and its ledger too, as it always does. */
 record WeirAggregator(String name, String otherFeeds, boolean takesIds) implements Aggregator {
-    private static final String NO_BUILT_IN = """
-              activity_events: false
-              active_users: false
-              user_sessions: false
-              log_events: false
-              noisy_hosts: false
-              metrics: false
-            """;
-    private static final String REVENUE =
-            "  revenue: {from: activity, by: {name: name, country: data.country}, sum: data.amount}\n";
     private static final List<String> LABELS = List.of("name", "data.country", "data.device.os", "data.device.browser");
     private static final List<String> MEASURES =
             List.of("", "sum: data.amount", "sum: data.quantity", "last: data.amount", "where: {name: checkout}");
 
     static WeirAggregator oneFeed() {
-        return new WeirAggregator("Weir", NO_BUILT_IN, false);
+        return new WeirAggregator("Weir", Weir.NO_BUILT_IN_FEEDS, false);
     }
 
     static WeirAggregator withIdsAndBuiltInFeeds() {
@@ -37,28 +26,33 @@ record WeirAggregator(String name, String otherFeeds, boolean takesIds) implemen
                 .mapToObj(i -> "  feed%s: {from: activity, by: {label: %s}, %s}\n"
                         .formatted(i, LABELS.get(i % 4), MEASURES.get(i % 5)))
                 .collect(Collectors.joining());
-        return new WeirAggregator("Weir, 20 feeds", NO_BUILT_IN + others, false);
+        return new WeirAggregator("Weir, 20 feeds", Weir.NO_BUILT_IN_FEEDS + others, false);
     }
 
     @Override
     public Running start(Rig rig, Topic topic, Map<String, String> settings) throws Exception {
-        int port = Rig.freePort();
-        Child child = rig.weir("aggregator", topic, settings, port, "feeds:\n" + REVENUE + otherFeeds);
-        ObjectMapper json = new ObjectMapper();
-        return new Running(child, () -> {
-            child.get(port, "/v1/feeds?wait=true");
-            Map<String, Total> totals = new HashMap<>();
-            for (JsonNode series : json.readTree(child.get(port, "/v1/feeds/revenue?wait=true"))
-                    .path("series")) {
-                totals.put(
-                        Aggregator.series(
-                                series.at("/labels/name").asText(),
-                                series.at("/labels/country").asText()),
-                        new Total(
-                                series.path("count").asLong(),
-                                series.path("value").asDouble()));
-            }
-            return totals;
+        Weir weir = rig.weir("aggregator", topic, settings, feeds("revenue") + otherFeeds);
+        return new Running(weir.child(), () -> {
+            weir.get("/v1/feeds?wait=true&series=false");
+            return totals(weir.json("/v1/feeds/revenue?wait=true"));
         });
+    }
+
+    /** The start of a config's {@code feeds}, with the count and sum under this name. */
+    static String feeds(String name) {
+        return "feeds:\n  " + name + ": {from: activity, by: {name: name, country: data.country}, sum: data.amount}\n";
+    }
+
+    static Map<String, Total> totals(JsonNode feed) {
+        Map<String, Total> totals = new HashMap<>();
+        for (JsonNode series : feed.path("series")) {
+            totals.put(
+                    Aggregator.series(
+                            series.at("/labels/name").asText(),
+                            series.at("/labels/country").asText()),
+                    new Total(
+                            series.path("count").asLong(), series.path("value").asDouble()));
+        }
+        return totals;
     }
 }

@@ -1,0 +1,52 @@
+package dev.weir.bench;
+
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.concurrent.Callable;
+
+/** Each protocol's bytes a second as a share of the native path's, all through one gateway. */
+record ProtocolsScenario() implements Scenario {
+    static final int EVENTS_PER_REQUEST = 100;
+    static final int REQUESTS = 200;
+
+    private static final String NATIVE = "native";
+    private static final double GOAL = 0.6;
+
+    @Override
+    public String name() {
+        return "protocols";
+    }
+
+    @Override
+    public void run(Rig rig, Plan whole, Report report) throws Exception {
+        Plan plan = whole.halved().warmingAtMost(2);
+        Traffic.Route events = Traffic.Route.events("activity");
+        Map<String, Traffic> protocols = new LinkedHashMap<>();
+        protocols.put(NATIVE, Traffic.of(events, Shape.USUAL, EVENTS_PER_REQUEST));
+        protocols.put("Segment", SegmentTraffic.batches());
+        protocols.put("OTLP logs, protobuf", OtlpTraffic.logs(true));
+        protocols.put("OTLP logs, JSON", OtlpTraffic.logs(false));
+        protocols.put("OTLP metrics, protobuf", OtlpTraffic.metrics());
+        protocols.put("NDJSON logs", AccessLog.ndjson());
+        protocols.put("gzip", Traffic.of(events.gzipped(), Shape.USUAL, EVENTS_PER_REQUEST));
+        Gateway gateway = Gateway.weir(rig, "");
+        Map<String, Callable<Result>> entrants = new LinkedHashMap<>();
+        protocols.forEach(
+                (name, traffic) -> entrants.put(name, () -> gateway.turn(rig.broker(), traffic, 64, plan.time())));
+        Map<String, Turns<Result>> results = plan.take(entrants);
+        report.turns(name() + ", events a second", results, Result::perSecond);
+        double nativeBytes = results.remove(NATIVE).median(Result::perSecond)
+                * protocols.get(NATIVE).bytesPerEvent();
+        results.forEach((name, turns) -> {
+            double rate = turns.median(Result::perSecond);
+            double size = protocols.get(name).bytesPerEvent();
+            double share = rate * size / nativeBytes;
+            report.goal(
+                    "Ingest through " + name,
+                    "%.0f%% of the native path's bytes a second".formatted(100 * GOAL),
+                    "%.0f%%: %.0f of %.0f MB/s; %,.0f events/s of %.0f bytes"
+                            .formatted(100 * share, rate * size / 1e6, nativeBytes / 1e6, rate, size),
+                    share >= GOAL);
+        });
+    }
+}

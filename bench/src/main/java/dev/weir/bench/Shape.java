@@ -1,0 +1,19 @@
+package dev.weir.bench;
+
+/** How events differ from the usual ones: about 255 bytes and ten fields, one nested, of 100,000 users. */
+enum Shape {
+    USUAL("the usual events"),
+    SMALL("100-byte events"),
+    LARGE("20 KB events"),
+    NON_ASCII("non-ASCII text"),
+    DEEP("objects 20 deep"),
+    HOT_KEY("one hot key"),
+    MANY_USERS("ten times the users"),
+    MANY_SERIES("ten times the series");
+
+    final String title;
+
+    Shape(String title) {
+        this.title = title;
+    }
+}

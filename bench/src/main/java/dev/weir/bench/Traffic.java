@@ -1,0 +1,105 @@
+package dev.weir.bench;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.zip.GZIPOutputStream;
+
+/**
+ * HTTP requests, built beforehand since the load shares the cores with what it measures.
+ *
+ * @param bytesPerEvent of the bodies, before any compression
+ * @param wasSent whether a stored envelope holds one of these events
+ */
+record Traffic(
+        String stream,
+        List<ByteBuffer> requests,
+        int eventsPerRequest,
+        double bytesPerEvent,
+        Predicate<JsonNode> wasSent) {
+    /** Where and how bodies are posted. */
+    record Route(String stream, String path, String contentType, boolean gzip) {
+        static Route events(String stream) {
+            return new Route(stream, "/v1/events/" + stream, "application/json", false);
+        }
+
+        Route gzipped() {
+            return new Route(stream, path, contentType, true);
+        }
+
+        private ByteBuffer request(byte[] plain) {
+            byte[] body = gzip ? compress(plain) : plain;
+            byte[] head = "POST %s HTTP/1.1\r\nHost: localhost\r\nContent-Type: %s\r\n%sContent-Length: %s\r\n\r\n"
+                    .formatted(path, contentType, gzip ? "Content-Encoding: gzip\r\n" : "", body.length)
+                    .getBytes(UTF_8);
+            return ByteBuffer.allocateDirect(head.length + body.length)
+                    .put(head)
+                    .put(body)
+                    .flip();
+        }
+    }
+
+    static Traffic of(Route route, List<byte[]> bodies, int eventsPerRequest, Predicate<JsonNode> wasSent) {
+        double bytes = bodies.stream().mapToInt(body -> body.length).average().orElseThrow();
+        return new Traffic(
+                route.stream(),
+                bodies.stream().map(route::request).toList(),
+                eventsPerRequest,
+                bytes / eventsPerRequest,
+                wasSent);
+    }
+
+    /** Arrays of events, or bare ones. */
+    static Traffic of(Route route, Shape shape, int eventsPerRequest) {
+        List<String> events =
+                new Workload(shape).events().stream().map(Event::json).toList();
+        return ofJson(
+                route,
+                events,
+                eventsPerRequest,
+                some -> some.size() == 1 ? some.get(0) : "[" + String.join(",", some) + "]");
+    }
+
+    /** Events that are stored as they were sent. */
+    static Traffic ofJson(Route route, List<String> events, int eventsPerRequest, Function<List<String>, String> body) {
+        List<byte[]> bodies = IntStream.range(0, events.size() / eventsPerRequest)
+                .mapToObj(number -> events.subList(number * eventsPerRequest, (number + 1) * eventsPerRequest))
+                .map(some -> body.apply(some).getBytes(UTF_8))
+                .toList();
+        Set<Integer> hashes = events.stream().map(Traffic::hash).collect(Collectors.toSet());
+        return of(
+                route,
+                bodies,
+                eventsPerRequest,
+                envelope -> hashes.contains(envelope.path("data").hashCode()));
+    }
+
+    /** Of the tree, since a peer may spell a number otherwise. */
+    private static int hash(String json) {
+        try {
+            return Rig.JSON.readTree(json).hashCode();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static byte[] compress(byte[] plain) {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        try (GZIPOutputStream gzip = new GZIPOutputStream(bytes)) {
+            gzip.write(plain);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return bytes.toByteArray();
+    }
+}
