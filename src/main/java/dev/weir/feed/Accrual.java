@@ -8,11 +8,15 @@ import dev.weir.task.Encoder;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,11 +24,22 @@ import org.jspecify.annotations.Nullable;
  * total absorbs them: it remembers each run's last reading, so a restart loses nothing, and senders that have the same
  * labels add up.
  */
-final class Accrual implements Tally {
+public final class Accrual implements Tally {
     /** Of the runs; about a thousand of a counter. */
     private static final int MAX_WEIGHT = 128 * 1024;
 
     private static final long MAX_SILENCE_MILLIS = Duration.ofDays(1).toMillis();
+
+    /** A run that was heard from since is taken to go on. */
+    private static final long LIVE_MILLIS = Duration.ofMinutes(10).toMillis();
+
+    /**
+     * What a total made of a partial.
+     *
+     * @param window the tally that the partial's window gains
+     * @param missed how many of its events may not have counted in full, for lack of room to remember their runs
+     */
+    public record Gain(byte[] window, long missed) {}
 
     private final Family.Type type;
 
@@ -93,20 +108,75 @@ final class Accrual implements Tally {
 
     @Override
     public byte[] absorb(byte[] partial) {
+        return absorb(partial, 0, List::of).window();
+    }
+
+    /**
+     * Merges a partial into this total.
+     *
+     * @param events how many went into the partial
+     * @param standIns the totals in which this series' runs may have been counted before: those of overflow and of
+     *     retired series
+     */
+    public Gain absorb(byte[] partial, long events, Supplier<List<Accrual>> standIns) {
         Decoder in = new Decoder(partial);
         Amount gain = readHead(in);
-        // A run that a partial had no room for was not counted, and its next reading will hold it.
-        in.number();
-        for (int left = in.count(); left > 0; left--) {
+        boolean wasFull = in.number() >= 0;
+        int count = in.count();
+        // A run that the partial had no room for is counted only if it has a later reading.
+        long missed = wasFull ? Math.max(0, events - count) : 0;
+        for (int left = count; left > 0; left--) {
             Run run = Run.read(in);
             Run known = take(run.id());
-            Run whole = known == null ? run : known.then(run);
-            gain = gain.plus(known == null ? opening(run) : Amount.ZERO).plus(whole.between());
-            keep(whole.settled());
+            List<Accrual> others = known == null ? standIns.get() : List.of();
+            if (known == null && (mayHaveForgotten(run) || others.stream().anyMatch(it -> it.mayHaveForgotten(run)))) {
+                missed++;
+                gain = gain.plus(run.between());
+                takeBack(run);
+            } else {
+                known = known != null ? known : latestAmong(others, run.id());
+                Run whole = known == null ? run : known.then(run);
+                gain = gain.plus(known == null ? opening(run) : Amount.ZERO).plus(whole.between());
+                keep(whole.settled());
+            }
             forgetWhile(oldest -> run.received() - oldest.received() > MAX_SILENCE_MILLIS);
         }
         amount = amount.plus(gain);
-        return plain(gain);
+        return new Gain(plain(gain), missed);
+    }
+
+    /**
+     * Takes over the total of a series that retires, with its runs, so that one which returns is not counted again.
+     *
+     * @param ofOneMetric otherwise only the runs' latest start is kept, since an id tells them apart within one metric
+     */
+    public void inherit(byte[] total, boolean ofOneMetric) {
+        merge(new Decoder(total));
+        if (!ofOneMetric) {
+            List.copyOf(runs.values()).forEach(this::forget);
+        }
+    }
+
+    private boolean mayHaveForgotten(Run run) {
+        return run.start() <= forgotten;
+    }
+
+    private static @Nullable Run latestAmong(List<Accrual> totals, long id) {
+        return totals.stream()
+                .flatMap(total -> Stream.ofNullable(total.runs.get(id)))
+                .max(Comparator.comparingLong(Run::time))
+                .map(Run::settled)
+                .orElse(null);
+    }
+
+    /** Never in place of a live run: senders that report in turn would each push out the next, and none would count. */
+    private void takeBack(Run run) {
+        Run settled = run.settled();
+        if (runs.isEmpty()
+                || weight + settled.weight() <= MAX_WEIGHT
+                || run.received() - oldest().received() > LIVE_MILLIS) {
+            keep(settled);
+        }
     }
 
     /** A tally of nothing but an amount, as in a window. */
@@ -116,11 +186,8 @@ final class Accrual implements Tally {
         return plain.toBytes();
     }
 
-    /** What counts of the first reading of a run that is not known. */
+    /** What counts of the first reading of a new run. */
     private Amount opening(Run run) {
-        if (run.start() <= forgotten) {
-            return Amount.ZERO;
-        }
         return runs.values().stream()
                 .reduce((earlier, later) -> later)
                 .filter(run::continues)
@@ -159,16 +226,20 @@ final class Accrual implements Tally {
         forgetWhile(oldest -> weight > MAX_WEIGHT);
     }
 
+    private Run oldest() {
+        return runs.values().iterator().next();
+    }
+
     private void forgetWhile(Predicate<Run> due) {
-        while (runs.size() > 1) {
-            Run oldest = runs.values().iterator().next();
-            if (!due.test(oldest)) {
-                return;
-            }
-            take(oldest.id());
-            // A clock that runs ahead must not make later runs look old.
-            forgotten = Math.max(forgotten, Math.min(oldest.start(), oldest.received() * 1_000_000));
+        while (runs.size() > 1 && due.test(oldest())) {
+            forget(oldest());
         }
+    }
+
+    private void forget(Run run) {
+        take(run.id());
+        // A clock that runs ahead must not make later runs look old.
+        forgotten = Math.max(forgotten, Math.min(run.start(), run.received() * 1_000_000));
     }
 
     @Override

@@ -2,6 +2,7 @@ package dev.weir.merge;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.weir.feed.Accrual;
 import dev.weir.feed.Catalog;
 import dev.weir.feed.Family;
 import dev.weir.feed.Feed;
@@ -128,6 +129,17 @@ final class Admission {
                 : selector.nameless(series, Labels.OVERFLOW);
     }
 
+    /** The other totals that may have counted the runs of a series, while it had no room or before it retired. */
+    List<Accrual> standIns(SeriesKey series) {
+        return Stream.of(
+                        selector.marked(series, Labels.OVERFLOW),
+                        selector.marked(series, Labels.RETIRED),
+                        selector.nameless(series, Labels.RETIRED))
+                .filter(other -> !other.equals(series) && cells.contains(other))
+                .map(other -> (Accrual) cells.row(other, selector.measure(other), 0).total)
+                .toList();
+    }
+
     private boolean retireOne(Group group, long clock) {
         search(clock);
         for (SeriesKey series = group.idle.poll(); series != null; series = group.idle.poll()) {
@@ -198,8 +210,10 @@ final class Admission {
         FeedTable.Series stored = requireNonNull(cells.table().get(from));
         Measure measure = selector.measure(from);
         Tally retired = cells.row(to, measure, clock).total;
-        // A sender's running total comes back whole if the sender does, and would then be there twice.
-        if (measure.mixes()) {
+        if (retired instanceof Accrual runs) {
+            runs.inherit(stored.total(), !isNameless(to));
+        } else if (measure.mixes()) {
+            // Otherwise it is one sender's running total, which comes back whole if the sender does.
             retired.merge(new Decoder(measure.pooled(stored.total())));
         }
         for (long window : stored.windows().keySet().toLongArray()) {

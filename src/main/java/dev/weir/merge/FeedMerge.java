@@ -1,6 +1,7 @@
 package dev.weir.merge;
 
 import dev.weir.event.TopicNames;
+import dev.weir.feed.Accrual;
 import dev.weir.feed.Catalog;
 import dev.weir.feed.Feed;
 import dev.weir.feed.FeedId;
@@ -11,6 +12,7 @@ import dev.weir.feed.Measure;
 import dev.weir.feed.Partial;
 import dev.weir.feed.Progress;
 import dev.weir.feed.SeriesKey;
+import dev.weir.feed.Tally;
 import dev.weir.feed.Windows;
 import dev.weir.task.Output;
 import it.unimi.dsi.fastutil.longs.LongIterator;
@@ -79,13 +81,18 @@ final class FeedMerge {
         SeriesKey total = admitted ? series : room.overflowOf(series);
         SeriesKey window = kept && room.isOverBudget() ? room.overflowOf(series) : total;
         boolean dropped = kept && room.isFarOverBudget();
-        if (dropped || !window.equals(series)) {
+        boolean overflows = dropped || !window.equals(series);
+        if (overflows) {
             overflow += piece.events();
         }
         if (admitted || measure.mixes()) {
-            byte[] gain = cells.row(total, measure, received).total.absorb(piece.tally());
+            Tally tally = cells.row(total, measure, received).total;
+            Accrual.Gain gain = tally instanceof Accrual runs
+                    ? runs.absorb(piece.tally(), piece.events(), () -> room.standIns(total))
+                    : new Accrual.Gain(tally.absorb(piece.tally()), 0);
+            overflow += overflows ? 0 : gain.missed();
             if (kept && !dropped) {
-                cells.addToWindow(window, measure, received, piece.window(), gain);
+                cells.addToWindow(window, measure, received, piece.window(), gain.window());
             }
         }
     }

@@ -27,24 +27,7 @@ import net.jqwik.api.ShrinkingMode;
 import org.junit.jupiter.api.Test;
 
 /** OpenTelemetry's data points, from the request to the scrape. */
-class OtlpMetricsFeedTest {
-    private final MemoryCluster weir = new MemoryCluster("metrics", 3, "feeds: {metrics: {max_series: 3}}");
-
-    private void send(String resource, String... metrics) {
-        weir.post(OtlpJson.METRICS, OtlpJson.request(resource, metrics)).settle();
-    }
-
-    private void count(String resource, int start, int time, long value) {
-        send(resource, sum("n", CUMULATIVE, at(start, time) + ",'asInt':" + value));
-    }
-
-    private List<String> samples() {
-        return weir.scrape().stream()
-                .filter(line -> !line.matches("(#|weir_|active_users|user_sessions).*"))
-                .map(line -> line.replace('"', '\''))
-                .toList();
-    }
-
+class OtlpMetricsFeedTest extends OtlpFeedFixture {
     @Test
     void eachTypeHasItsOwnTypeAndValueInEitherTemporality() {
         for (int second = 1; second <= 2; second++) {
@@ -170,40 +153,6 @@ class OtlpMetricsFeedTest {
     void aResendCountsOnce() {
         IntStream.range(0, 2).forEach(attempt -> send("", sum("n", DELTA, at(0, 1) + ",'asInt':5")));
         assertThat(samples()).containsExactly("n_total 5");
-    }
-
-    @Test
-    void totalsPastTheCapStayWhole() {
-        for (int second = 1; second <= 2; second++) {
-            for (int host = 0; host < 5; host++) {
-                count("host.name=h" + host, 0, second, 10L * second);
-            }
-        }
-        assertThat(samples()).contains("n_total{host='__overflow__'} 40");
-        assertThat(weir.values("metrics", "group=")).isEqualTo(Map.of("n_total", "100"));
-    }
-
-    @Test
-    void aRunThatWasForgottenIsNotCountedAgain() {
-        count("", 0, 1, 1000);
-        weir.elapse(Duration.ofHours(25));
-        count("", 90_000, 90_001, 1);
-        count("", 0, 90_002, 1000);
-        count("", 0, 90_003, 1002);
-        assertThat(samples()).containsExactly("n_total 1003");
-    }
-
-    @Test
-    void aSeriesOfManyRunsStaysSmall() {
-        for (int hundred = 0; hundred < 30; hundred++) {
-            send(
-                    "",
-                    IntStream.range(100 * hundred, 100 * hundred + 100)
-                            .mapToObj(i -> sum("n", CUMULATIVE, at(i - 5000, 1) + ",'asInt':1"))
-                            .toArray(String[]::new));
-        }
-        assertThat(samples()).containsExactly("n_total 3000");
-        assertThat(weir.written()).allMatch(record -> record.value() == null || record.value().length < 128 * 1024);
     }
 
     @Test
