@@ -1,6 +1,5 @@
 package dev.weir.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.cli.RejectedEvents.Entry;
@@ -11,7 +10,6 @@ import dev.weir.ingest.Arrival;
 import dev.weir.ingest.Batch;
 import dev.weir.ingest.EventRecord;
 import dev.weir.ingest.Intake;
-import dev.weir.ingest.events.JsonEvents;
 import dev.weir.kafka.Receipts;
 import dev.weir.task.Decoder;
 import dev.weir.task.Encoder;
@@ -22,6 +20,7 @@ import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
@@ -89,14 +88,13 @@ final class Replay {
                 absent -> BitSet.valueOf(receipts.get(key).map(Decoder::rest).orElse(new byte[0])));
         int bit = (int) (entry.offset() % BLOCK);
         Intake intake = intakes.get(entry.stream());
+        long now = System.currentTimeMillis();
+        Optional<Resending> again = Resending.of(entry, now);
         if (done.get(bit)) {
             replayedBefore++;
-        } else if (intake == null
-                || !UNCOUNTED.contains(entry.reason())
-                || entry.event() == null
-                || entry.truncated()) {
+        } else if (intake == null || !UNCOUNTED.contains(entry.reason()) || again.isEmpty()) {
             unusable++;
-        } else if (passes(entry, entry.event(), intake)) {
+        } else if (passes(entry, again.get(), intake, now)) {
             done.set(bit);
             replayed++;
         } else {
@@ -105,13 +103,11 @@ final class Replay {
     }
 
     /** The event keeps the key that posted it, and without a time of its own, the time when it first came. */
-    private boolean passes(Entry entry, String event, Intake intake) {
+    private boolean passes(Entry entry, Resending event, Intake intake, long now) {
         Map<StandardField, String> filled = new EnumMap<>(Map.of(StandardField.TIME, Long.toString(entry.received())));
         filled.putAll(fills);
         Batch batch = intake.decode(
-                new JsonEvents(),
-                event.getBytes(UTF_8),
-                new Arrival(System.currentTimeMillis(), filled, entry.source(), null));
+                event.protocol(), event.body(), new Arrival(now, filled, entry.source(), event.idempotencyKey()));
         batch.rejected().forEach(again -> errors.accept(entry, again.rejection().message()));
         if (!batch.rejected().isEmpty()) {
             return false;

@@ -51,7 +51,7 @@ class ExamplesTest {
             } else {
                 weir.post(stream, Files.readString(events));
             }
-            assertThat(Expectation.differences(Terminal.JSON.readTree(expected.toFile()), weir.read("/v1/feeds")))
+            assertThat(Expectation.differences(Terminal.JSON.readTree(expected.toFile()), weir.reads.json("/v1/feeds")))
                     .isEmpty();
             if (name.equals("word-count")) {
                 assertThat(weir.kafka.read("frequent-words", 1))

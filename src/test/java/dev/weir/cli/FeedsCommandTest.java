@@ -37,7 +37,7 @@ class FeedsCommandTest {
                     "{\"user\":1,\"name\":\"a\",\"insert_id\":1}".repeat(2) + "{\"user\":2,\"name\":\"b\"}");
             assertThat(weir.run("feeds", "show", "activity_events", "--wait").ok())
                     .contains("name VALUE\na 1\nb 1\n");
-            JsonNode first = weir.read("/v1/feeds/visits?group=");
+            JsonNode first = weir.reads.json("/v1/feeds/visits?group=");
             assertThat(weir.run("feeds", "show", "visits", "--query", "group=", "--json")
                             .json())
                     .isEqualTo(first);
@@ -48,7 +48,7 @@ class FeedsCommandTest {
                     .contains("no revision 7; it has 1");
 
             assertThat(weir.run("feeds", "rebuild", "visits").ok()).contains("revision 2");
-            JsonNode second = weir.read("/v1/feeds/visits?group=");
+            JsonNode second = weir.reads.json("/v1/feeds/visits?group=");
             assertThat(second.path("revision").asInt()).isEqualTo(2);
             assertThat(second.path("series")).isEqualTo(first.path("series"));
             assertThat(weir.run("feeds", "drop", "visits").failed(1))
@@ -69,7 +69,7 @@ class FeedsCommandTest {
                     .untilAsserted(() -> assertThat(held(weir)).isEmpty());
 
             weir.restart(FEED);
-            JsonNode third = weir.read("/v1/feeds/visits?group=");
+            JsonNode third = weir.reads.json("/v1/feeds/visits?group=");
             assertThat(third.path("revision").asInt()).isEqualTo(3);
             assertThat(third.path("series")).isEqualTo(first.path("series"));
         }

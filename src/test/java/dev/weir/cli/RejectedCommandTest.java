@@ -2,13 +2,71 @@ package dev.weir.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.weir.event.Rejection;
+import dev.weir.testing.OtlpJson;
+import dev.weir.testing.TestKafka;
 import java.nio.file.Path;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class RejectedCommandTest {
+    @Test
+    void aReplayedEventIsReadByTheProtocolThatBroughtIt() {
+        Path never = Cli.file("never.json", "false");
+        try (RunningWeir weir = new RunningWeir(
+                "streams: {activity: {schema: '%1$s'}, logs: {schema: '%1$s'}, metrics: {schema: '%1$s'}}"
+                        .formatted(never))) {
+            String page = "{'type':'page','name':'Home','anonymousId':'u1','messageId':'m1',"
+                    + "'originalTimestamp':'2020-01-01T00:00:00Z','sentAt':'2020-01-01T00:00:05Z'}";
+            String log = "{'resourceLogs':[{'resource':{" + OtlpJson.attributes("host.name=h")
+                    + "},'scopeLogs':[{'logRecords':[{'body':{'stringValue':'hi'}},{'body':{'stringValue':'hi'}}]}]}]}";
+            String points = OtlpJson.request(
+                    "host.name=h",
+                    OtlpJson.sum("n", OtlpJson.CUMULATIVE, "'asInt':7"),
+                    OtlpJson.exponential("x", OtlpJson.DELTA, "'count':1,'sum':2,'scale':99"));
+            Map<String, String> posts = Map.of(
+                    "/v1/batch",
+                    "{'batch':[" + page + "]}",
+                    "/v1/track",
+                    "{'userId':'u2','event':'buy','messageId':'m2'}",
+                    "/v1/logs",
+                    log,
+                    "/v1/metrics",
+                    points);
+            for (int attempt = 0; attempt < 2; attempt++) {
+                posts.forEach((path, body) -> await().atMost(TestKafka.PATIENCE)
+                        .until(() ->
+                                weir.ingest.post(path, body.replace('\'', '"')).statusCode() != 503));
+            }
+            long arrived = weir.kafka.read(weir.kafka.topics().rejected(), 12).stream()
+                    .filter(record -> record.value().contains("Home"))
+                    .findFirst()
+                    .orElseThrow()
+                    .timestamp();
+
+            assertThat(Cli.run("rejected", "replay", "--config", Cli.file("fixed.yaml", weir.kafka.yaml()))
+                            .ok())
+                    .isEqualTo("10 events replayed; 0 replayed before, 0 still invalid, 2 that cannot be replayed\n");
+
+            assertThat(weir.reads.json("/v1/feeds/activity_events").path("series"))
+                    .hasToString(
+                            "[{\"labels\":{\"name\":\"buy\"},\"value\":1},{\"labels\":{\"name\":\"page\"},\"value\":1}]");
+            assertThat(weir.kafka.read(weir.kafka.topics().named("activity")))
+                    .anySatisfy(record -> assertThat(record.value())
+                            .contains("\"time\":" + (arrived - 5000)
+                                    + ",\"user\":\"u1\",\"name\":\"page\",\"id\":\"m1\""));
+            assertThat(weir.kafka.read(weir.kafka.topics().named("logs")))
+                    .allSatisfy(record -> assertThat(record.value()).contains("\"host\":\"h\"", "\"message\":\"hi\""));
+            assertThat(weir.reads.total("log_events", "value")).isEqualTo(2);
+            assertThat(weir.reads.text("/metrics/feeds"))
+                    .contains("\nn_total{host=\"h\"} 7\n")
+                    .doesNotContain("x_count");
+        }
+    }
+
     @Test
     void whatAFixLetsThroughIsStoredOnce() {
         String keys = "ingest: {port: INGEST_PORT, keys: {shop: {secret: shop-secret-0123456789}}}\n";
@@ -51,7 +109,7 @@ class RejectedCommandTest {
                             .json())
                     .hasToString("{\"replayed\":1,\"replayed_before\":2,\"still_invalid\":1,\"unusable\":1}");
 
-            assertThat(weir.read("/v1/feeds/activity_events").path("series"))
+            assertThat(weir.reads.json("/v1/feeds/activity_events").path("series"))
                     .hasToString(
                             "[{\"labels\":{\"name\":\"buy\"},\"value\":2},{\"labels\":{\"name\":\"other\"},\"value\":1}]");
             assertThat(weir.kafka.read(weir.kafka.topics().named("activity")))

@@ -26,7 +26,10 @@ class SendCommandTest {
     }
 
     private static long total(String feed) {
-        return WEIR.read("/v1/feeds/" + feed + "?group=").at("/series/0/value").asLong();
+        return WEIR.reads
+                .json("/v1/feeds/" + feed + "?group=")
+                .at("/series/0/value")
+                .asLong();
     }
 
     private static String events(int count, String gap) {
@@ -43,7 +46,8 @@ class SendCommandTest {
         assertThat(second.json().path("accepted").asInt()).isEqualTo(6000);
         assertThat(second.err()).isEmpty();
         assertThat(total("orders")).isEqualTo(6000);
-        assertThat(WEIR.read("/v1/streams/orders").path("duplicates").asInt()).isEqualTo(6000);
+        assertThat(WEIR.reads.json("/v1/streams/orders").path("duplicates").asInt())
+                .isEqualTo(6000);
     }
 
     @Test
@@ -78,11 +82,12 @@ class SendCommandTest {
 
     @Test
     void anArrayThatIsCutShortSendsNothing() {
-        long before = WEIR.read("/v1/streams/orders").path("stored").asLong();
+        long before = WEIR.reads.json("/v1/streams/orders").path("stored").asLong();
         assertThat(WEIR.run("send", "orders", Cli.file("cut.json", "[" + events(9000, ",")))
                         .failed(1))
                 .contains("not closed");
-        assertThat(WEIR.read("/v1/streams/orders").path("stored").asLong()).isEqualTo(before);
+        assertThat(WEIR.reads.json("/v1/streams/orders").path("stored").asLong())
+                .isEqualTo(before);
     }
 
     @Test
