@@ -40,7 +40,7 @@ final class Json {
 
     private Json() {}
 
-    /** Empty unless the text is one JSON value. Of two members with one name the first counts, as in a feed. */
+    /** Empty unless the text is one JSON value. Of two members with one name the last counts, as in a feed. */
     static Optional<JsonNode> read(byte[] text) {
         try (JsonParser json = MAPPER.createParser(text)) {
             JsonNode value = json.nextToken() == null ? null : value(json);
@@ -56,7 +56,7 @@ final class Json {
                 ObjectNode object = object();
                 for (String name = json.nextFieldName(); name != null; name = json.nextFieldName()) {
                     json.nextToken();
-                    object.putIfAbsent(name, value(json));
+                    object.set(name, value(json));
                 }
                 yield object;
             }

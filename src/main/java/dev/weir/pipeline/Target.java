@@ -11,10 +11,11 @@ import dev.weir.feed.Feeds;
 import dev.weir.ingest.EventRecord;
 import dev.weir.ingest.Rewriter;
 import dev.weir.task.Output;
-import java.util.Collections;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 
 /** Where a pipeline writes, and in what form. */
 sealed interface Target {
@@ -59,11 +60,25 @@ sealed interface Target {
 
         @Override
         public boolean redacts(FieldPath path) {
-            return path.steps().get(0).equals(Draft.DATA.steps().get(0))
-                    && stream.redact().stream()
-                            .anyMatch(removed -> Collections.indexOfSubList(
-                                            path.steps().subList(1, path.steps().size()), removed.steps())
-                                    == 0);
+            return stream.redact().stream().anyMatch(removed -> covers(removed, path));
+        }
+
+        /** Redaction passes through arrays, unless it names an element. */
+        private static boolean covers(FieldPath removed, FieldPath path) {
+            String start = "data." + loose(removed);
+            return loose(path).startsWith(start)
+                    || loose(path).replaceAll("\\[\\d+]\\.", "").startsWith(start);
+        }
+
+        /** Redaction ignores letter case, {@code _} and {@code -}. */
+        private static String loose(FieldPath path) {
+            return path.steps().stream()
+                    .map(step -> step instanceof FieldPath.Member member
+                            ? member.name() + "."
+                            : "[" + ((FieldPath.Element) step).index() + "].")
+                    .collect(Collectors.joining())
+                    .replaceAll("[_-]", "")
+                    .toLowerCase(Locale.ROOT);
         }
     }
 

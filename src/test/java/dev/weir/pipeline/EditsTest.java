@@ -37,6 +37,36 @@ class EditsTest {
     }
 
     @Test
+    void ofTwoMembersWithOneNameAStepReadsTheLastAsAFeedDoes() {
+        try (Trial trial = new Trial("from: activity, to: {topic: t, value: data.x}")) {
+            assertThat(Trial.text(trial.records(Trial.with("1,\"x\":2")).get(0).value()))
+                    .isEqualTo("2");
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "data.E_Mail,true",
+        "data.cards[1].number,true",
+        "data.ids[0],true",
+        "data.ids[1],false",
+        "data.emails,false"
+    })
+    void noSpellingOfARedactedPathBecomesTheKey(String path, boolean refused) {
+        String yaml = """
+                streams: {out: {redact: [email, cards.number, "ids[0]"]}}
+                pipelines: {p: {from: activity, steps: [{rekey: "%s"}], to: out}}
+                """.formatted(path);
+        if (refused) {
+            assertThatThrownBy(() -> WeirConfig.parse(ConfigFile.literal("test", yaml)))
+                    .hasMessageContaining("is redacted");
+        } else {
+            assertThat(WeirConfig.parse(ConfigFile.literal("test", yaml)).pipelines())
+                    .hasSize(1);
+        }
+    }
+
+    @Test
     void thePartsOfASplitAreInOrderWithIdsOfTheirOwn() {
         try (Trial trial = Trial.of("{split: data.x}")) {
             List<JsonNode> parts = trial.events(Trial.with("[\"b\",\"a\",\"b\"]"));
