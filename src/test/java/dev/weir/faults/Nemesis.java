@@ -119,6 +119,8 @@ record Nemesis(Rig rig, Clients clients, Summary summary) {
                 .filter(other -> other != victim)
                 .findFirst()
                 .orElseThrow();
+        // The end of a replica that owns nothing would pause nothing.
+        Patience.until(victim + " to own partitions", victim::isAtWork);
         for (int settling = 0; settling < 3; settling++) {
             rig.counted(survivor, ALL_FEEDS);
         }

@@ -8,6 +8,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** One Weir process of one role. */
 final class Replica implements Victim {
@@ -42,6 +43,18 @@ final class Replica implements Victim {
     /** The body of a 200 from the ops port, or nothing. */
     Optional<String> read(String path, Duration limit) {
         return ok(path, () -> process.ops().within(limit).get(path));
+    }
+
+    /** Being ready is not enough: an aggregator gets its partitions from a later rebalance, and then loads them. */
+    boolean isAtWork() {
+        return read("/metrics", PROBE).filter(Replica::showsWork).isPresent();
+    }
+
+    /** Only a partition's owner exports its lag, which is NaN until the state is loaded. */
+    static boolean showsWork(String meters) {
+        return Stream.of("fold", "merge")
+                .allMatch(stage -> meters.lines()
+                        .anyMatch(line -> line.matches("weir_partition_lag\\{.*stage=\"" + stage + "\".*} \\d.*")));
     }
 
     Optional<String> post(String path, String body, Duration limit) {
