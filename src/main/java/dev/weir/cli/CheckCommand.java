@@ -29,8 +29,8 @@ final class CheckCommand extends Action {
                         .toList());
         terminal.result(checked, () -> {
             terminal.line("The config is valid.");
-            terminal.line("  streams  " + String.join(", ", checked.streams()));
-            terminal.line("  feeds    " + String.join(", ", checked.feeds()));
+            terminal.line("  streams    " + String.join(", ", checked.streams()));
+            terminal.line("  feeds      " + String.join(", ", checked.feeds()));
             if (!checked.pipelines().isEmpty()) {
                 terminal.line("  pipelines  " + String.join(", ", checked.pipelines()));
             }

@@ -1,7 +1,5 @@
 package dev.weir.cli;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.weir.kafka.Cluster;
 import dev.weir.kafka.KafkaConfig;
 import dev.weir.kafka.SetupException;
@@ -10,7 +8,6 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletionException;
-import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
@@ -68,11 +65,6 @@ abstract class KafkaAction extends Action {
             throw new Failure("there is no topic " + topic + "; weir topics list shows them");
         }
         return partitions;
-    }
-
-    static TopicDescription describe(Cluster cluster, String topic) {
-        return requireNonNull(get(cluster.admin().describeTopics(List.of(topic)).allTopicNames())
-                .get(topic));
     }
 
     /** The one that was asked for, or else all. */

@@ -13,7 +13,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
@@ -40,18 +39,8 @@ final class LiveTail {
             }
             return new Query(
                     ShownRecord.filter(FeedQuery.single(parameters, "key"), FeedQuery.single(parameters, "contains")),
-                    number(parameters, "last", 0, 1000).orElse(0),
-                    number(parameters, "rate", 1, 1_000_000).orElse(Integer.MAX_VALUE));
-        }
-
-        private static Optional<Integer> number(Map<String, List<String>> parameters, String name, int min, int max) {
-            return FeedQuery.single(parameters, name)
-                    .map(text -> Optional.of(text)
-                            .filter(digits -> digits.matches("\\d{1,9}"))
-                            .map(Integer::valueOf)
-                            .filter(number -> number >= min && number <= max)
-                            .orElseThrow(() ->
-                                    Refusal.badParameter(name, "expected a whole number from " + min + " to " + max)));
+                    ReadRequest.number(parameters, "last", 0, 1000).orElse(0),
+                    ReadRequest.number(parameters, "rate", 1, 1_000_000).orElse(Integer.MAX_VALUE));
         }
     }
 

@@ -32,13 +32,19 @@ record ReadRequest(boolean waits, OptionalInt revision, Map<String, List<String>
     static ReadRequest of(RoutingContext request) {
         Map<String, List<String>> parameters = parameters(request);
         boolean waits = flag(parameters, "wait", false);
-        Optional<String> revision = FeedQuery.single(parameters, "revision");
-        if (revision.filter(number -> !number.matches("[1-9]\\d{0,8}")).isPresent()) {
-            throw Refusal.badParameter("revision", "expected a whole number from 1");
-        }
+        Optional<Integer> revision = number(parameters, "revision", 1, 999_999_999);
         parameters.keySet().removeAll(List.of("wait", "revision"));
-        return new ReadRequest(
-                waits, revision.stream().mapToInt(Integer::parseInt).findFirst(), parameters);
+        return new ReadRequest(waits, revision.map(OptionalInt::of).orElseGet(OptionalInt::empty), parameters);
+    }
+
+    static Optional<Integer> number(Map<String, List<String>> parameters, String name, int min, int max) {
+        return FeedQuery.single(parameters, name)
+                .map(text -> Optional.of(text)
+                        .filter(digits -> digits.matches("\\d{1,9}"))
+                        .map(Integer::valueOf)
+                        .filter(number -> number >= min && number <= max)
+                        .orElseThrow(() ->
+                                Refusal.badParameter(name, "expected a whole number from " + min + " to " + max)));
     }
 
     static boolean flag(Map<String, List<String>> parameters, String name, boolean fallback) {
