@@ -12,7 +12,7 @@ record AggregateInputsScenario() implements Scenario {
 
     @Override
     public void run(Rig rig, Plan whole, Report report) throws Exception {
-        Plan plan = whole.halved();
+        Plan plan = whole.dividedBy(3);
         // These share their processes, so each warms them for the rest.
         List<Shape> shapes =
                 List.of(Shape.SMALL, Shape.LARGE, Shape.NON_ASCII, Shape.DEEP, Shape.HOT_KEY, Shape.MANY_SERIES);

@@ -26,8 +26,13 @@ public final class Bench implements Callable<Integer> {
             new IngestScenario(1, 256, 1.5, false),
             new ProtocolsScenario(),
             new AggregateScenario(),
+            new VisibleScenario(),
+            new ScrapeScenario(),
+            new RestartScenario(),
+            new AllInOneScenario(),
             new InputsScenario(),
             new AggregateInputsScenario(),
+            new CommandsScenario(),
             new PipelineScenario());
 
     static final class Names implements Iterable<String> {
@@ -52,10 +57,10 @@ public final class Bench implements Callable<Integer> {
     @Option(names = "--warmup", description = "Turns of each contender that do not count; side rows take fewer.")
     private int warmup = 3;
 
-    @Option(names = "--seconds", description = "Length of a turn of HTTP load; side rows take half.")
+    @Option(names = "--seconds", description = "Length of a turn of HTTP load; side rows take less.")
     private int seconds = 6;
 
-    @Option(names = "--events", description = "Events in a turn of aggregation; side rows take half.")
+    @Option(names = "--events", description = "Events in a turn of aggregation; side rows take fewer.")
     private int events = 1_500_000;
 
     @Option(names = "--jar", description = "The Weir to run.")

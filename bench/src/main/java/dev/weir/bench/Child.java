@@ -1,5 +1,7 @@
 package dev.weir.bench;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -46,24 +48,31 @@ record Child(Process process, Path log) {
         return process.info().totalCpuDuration().orElseThrow(() -> failure("has no CPU time to read"));
     }
 
+    long residentMib() throws IOException {
+        Process ps = new ProcessBuilder("ps", "-o", "rss=", "-p", "" + process.pid()).start();
+        return Long.parseLong(new String(ps.getInputStream().readAllBytes(), UTF_8).strip()) / 1024;
+    }
+
     /** Asks until there is an answer, unless the process dies first. */
     <T> T until(String what, Callable<Optional<T>> question) throws Exception {
+        return until(what, 50, question);
+    }
+
+    <T> T until(String what, long pauseMillis, Callable<Optional<T>> question) throws Exception {
         long deadline = System.nanoTime() + PATIENCE.toNanos();
         while (process.isAlive() && System.nanoTime() < deadline) {
             Optional<T> answer = question.call();
             if (answer.isPresent()) {
                 return answer.get();
             }
-            Thread.sleep(50);
+            Thread.sleep(pauseMillis);
         }
         throw failure("never gave " + what);
     }
 
     /** The body of the first 200. */
     String get(int port, String path) throws Exception {
-        HttpRequest request = HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + path))
-                .timeout(PATIENCE)
-                .build();
+        HttpRequest request = request(port, path).build();
         return until(path, () -> {
             try {
                 HttpResponse<String> response = HTTP.send(request, HttpResponse.BodyHandlers.ofString());
@@ -72,6 +81,23 @@ record Child(Process process, Path log) {
                 return Optional.empty();
             }
         });
+    }
+
+    /** Tries once, since a retry could count twice. */
+    void post(int port, String path, String body) throws Exception {
+        HttpResponse<String> response = HTTP.send(
+                request(port, path)
+                        .POST(HttpRequest.BodyPublishers.ofString(body))
+                        .build(),
+                HttpResponse.BodyHandlers.ofString());
+        if (response.statusCode() != 200) {
+            throw failure("answered " + response.body());
+        }
+    }
+
+    private static HttpRequest.Builder request(int port, String path) {
+        return HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + path))
+                .timeout(PATIENCE);
     }
 
     IllegalStateException failure(String what) {

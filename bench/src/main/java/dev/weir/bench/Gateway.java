@@ -32,14 +32,7 @@ record Gateway(String name, Child child, int port, Topic activity) {
         Topic topic = activity.sibling(traffic.stream());
         long before = broker.stored(topic);
         Result result = new HttpLoad(traffic, connections).run(child, port, time);
-        long stored = broker.stored(topic) - before;
-        long unacknowledged = stored - result.events();
-        // A refused request may have been stored in part.
-        if (result.events() == 0
-                || unacknowledged < 0
-                || unacknowledged > result.refused() * traffic.eventsPerRequest()) {
-            throw child.failure("acknowledged " + result.events() + " events and stored " + stored);
-        }
+        traffic.checkCount(child, result, broker.stored(topic) - before);
         checkSample(broker, topic, traffic);
         broker.trim(topic);
         return result;

@@ -23,7 +23,7 @@ record InputsScenario() implements Scenario {
 
     @Override
     public void run(Rig rig, Plan whole, Report report) throws Exception {
-        Plan plan = whole.halved().warmingAtMost(1);
+        Plan plan = whole.dividedBy(3).warmingAtMost(1);
         Traffic usual = Input.of(Shape.USUAL, 100).traffic();
         List<Input> inputs = List.of(
                 Input.of(Shape.SMALL, 100),

@@ -18,9 +18,9 @@ record Plan(int rounds, int warmup, Duration time, int events) {
         return Duration.ofNanos(System.nanoTime() - start);
     }
 
-    /** Turns of half the size. */
-    Plan halved() {
-        return new Plan(rounds, warmup, time.dividedBy(2), Math.max(1, events / 2));
+    /** Smaller turns, so that a run of all scenarios stays short. */
+    Plan dividedBy(int divisor) {
+        return new Plan(rounds, warmup, time.dividedBy(divisor), Math.max(1, events / divisor));
     }
 
     Plan warmingAtMost(int turns) {

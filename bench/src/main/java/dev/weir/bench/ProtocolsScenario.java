@@ -19,7 +19,7 @@ record ProtocolsScenario() implements Scenario {
 
     @Override
     public void run(Rig rig, Plan whole, Report report) throws Exception {
-        Plan plan = whole.halved().warmingAtMost(2);
+        Plan plan = whole.dividedBy(2).warmingAtMost(2);
         Traffic.Route events = Traffic.Route.events("activity");
         Map<String, Traffic> protocols = new LinkedHashMap<>();
         protocols.put(NATIVE, Traffic.of(events, Shape.USUAL, EVENTS_PER_REQUEST));

@@ -14,7 +14,7 @@ final class Report {
         goals.add(row(path, goal, measured, met ? "yes" : "no"));
     }
 
-    /** A figure that has no goal. */
+    /** A figure that has no goal; {@code ratio} is of rates beside a peer, and of times beside a smaller input. */
     void other(String path, String weir, String beside, double ratio) {
         others.add(row(path, weir, beside, "%.2fx".formatted(ratio)));
     }

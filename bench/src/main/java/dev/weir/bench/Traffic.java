@@ -84,6 +84,14 @@ record Traffic(
                 envelope -> hashes.contains(envelope.path("data").hashCode()));
     }
 
+    /** What was acknowledged must be found, and no more, except that a refused request may have been stored in part. */
+    void checkCount(Child child, Result load, long found) {
+        long unacknowledged = found - load.events();
+        if (load.events() == 0 || unacknowledged < 0 || unacknowledged > load.refused() * eventsPerRequest) {
+            throw child.failure("acknowledged " + load.events() + " events and has " + found);
+        }
+    }
+
     /** Of the tree, since a peer may spell a number otherwise. */
     private static int hash(String json) {
         try {

@@ -5,6 +5,8 @@ import java.nio.file.Path;
 
 /** A running {@code weir serve}. */
 record Weir(Child child, Path config, int ingestPort, int opsPort) {
+    static final String BOTH_ROLES = "gateway,aggregator";
+
     /** Entries of a config's {@code feeds}. */
     static final String NO_BUILT_IN_FEEDS = """
               activity_events: false
@@ -17,6 +19,10 @@ record Weir(Child child, Path config, int ingestPort, int opsPort) {
 
     String get(String path) throws Exception {
         return child.get(opsPort, path);
+    }
+
+    void post(String events) throws Exception {
+        child.post(ingestPort, "/v1/events/activity", events);
     }
 
     JsonNode json(String path) throws Exception {
