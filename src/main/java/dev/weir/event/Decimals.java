@@ -9,6 +9,7 @@ public final class Decimals {
     private static final int MAX_LENGTH = 400;
     private static final int MAX_MAGNITUDE = 308;
     private static final int MAX_PLAIN = 40;
+    private static final int MAX_LONG_DIGITS = 18;
 
     private Decimals() {}
 
@@ -29,6 +30,25 @@ public final class Decimals {
             return BigDecimal.ZERO;
         }
         return magnitude > MAX_MAGNITUDE && Double.isInfinite(number.doubleValue()) ? null : number;
+    }
+
+    /** As {@link #parse}, without a string, for a short JSON number that has no exponent; null for any other. */
+    static @Nullable BigDecimal plain(byte[] json, int from, int to) {
+        if (to - from > MAX_LONG_DIGITS) {
+            return null;
+        }
+        long unscaled = 0;
+        int scale = 0;
+        for (int at = json[from] == '-' ? from + 1 : from; at < to; at++) {
+            if (json[at] > '9') {
+                return null;
+            } else if (json[at] == '.') {
+                scale = to - at - 1;
+            } else {
+                unscaled = unscaled * 10 + json[at] - '0';
+            }
+        }
+        return unscaled == 0 ? BigDecimal.ZERO : BigDecimal.valueOf(json[from] == '-' ? -unscaled : unscaled, scale);
     }
 
     /** Without trailing zeros, and without an exponent from 1e-39 to below 1e40. */

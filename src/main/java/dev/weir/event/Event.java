@@ -4,28 +4,41 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.math.BigDecimal;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Where an {@link EventReader} found its paths in one envelope, each in the slot that the reader gave for it. A value
- * is decoded when it is first asked for. The next read overwrites all of it.
+ * is decoded when it is first asked for. It is valid until the reader's next read.
  */
 public final class Event {
-    private static final int ABSENT = JsonIndex.NONE;
-    private static final int RECORD_KEY = -2;
+    /** In place of the start of a value. */
+    static final int ABSENT = -1;
 
-    private JsonIndex json = new JsonIndex();
-    private byte[] key = {};
-    private long received;
-    private long time;
-    private long offset;
-    private int[] nodes = {};
-    private @Nullable String[] texts = {};
-    private @Nullable BigDecimal[] numbers = {};
+    static final int RECORD_KEY = -2;
 
-    Event() {}
+    private final byte[] bytes;
+    private final boolean escapes;
+    private final byte @Nullable [] key;
+
+    /** The start and the end of each slot's value. */
+    private final int[] places;
+
+    private final long received;
+    private final long time;
+    private final long offset;
+    private final @Nullable Object[] decoded;
+
+    Event(byte[] bytes, boolean escapes, byte @Nullable [] key, int[] places, long received, long time, long offset) {
+        this.bytes = bytes;
+        this.escapes = escapes;
+        this.key = key;
+        this.places = places;
+        this.received = received;
+        this.time = time;
+        this.offset = offset;
+        this.decoded = new Object[places.length];
+    }
 
     public long received() {
         return received;
@@ -41,44 +54,52 @@ public final class Event {
 
     /** JSON's null is absent. */
     public boolean exists(int slot) {
-        return nodes[slot] != ABSENT;
+        return first(slot) != 'n';
     }
 
     /** Whether the value was sent as a JSON number. */
     public boolean isNumber(int slot) {
-        return nodes[slot] >= 0 && json.isNumber(nodes[slot]);
+        return JsonText.startsNumber(first(slot));
     }
 
     /** Text, a boolean's word or a number's digits as sent; otherwise null. */
     public @Nullable String text(int slot) {
-        int node = nodes[slot];
-        if (node == ABSENT || (node >= 0 && json.isContainer(node))) {
+        if (decoded[2 * slot] instanceof String text) {
+            return text;
+        }
+        byte first = first(slot);
+        if (first == 'n' || !JsonText.startsScalar(first)) {
             return null;
         }
-        if (texts[slot] == null) {
-            texts[slot] = node == RECORD_KEY ? new String(key, UTF_8) : json.text(node);
-        }
-        return texts[slot];
+        String text = start(slot) == RECORD_KEY
+                ? new String(key, UTF_8)
+                : JsonIndex.text(bytes, start(slot), end(slot), escapes);
+        decoded[2 * slot] = text;
+        return text;
     }
 
     /** A number or numeric text; otherwise null. */
     public @Nullable BigDecimal number(int slot) {
-        String text = text(slot);
-        if (text == null) {
-            return null;
+        if (decoded[2 * slot + 1] instanceof BigDecimal number) {
+            return number;
         }
-        if (numbers[slot] == null) {
-            numbers[slot] = Decimals.parse(text);
+        BigDecimal number = isNumber(slot) ? Decimals.plain(bytes, start(slot), end(slot)) : null;
+        if (number == null) {
+            String text = text(slot);
+            number = text == null ? null : Decimals.parse(text);
         }
-        return numbers[slot];
+        decoded[2 * slot + 1] = number;
+        return number;
     }
 
     /** An object's members that have {@link #text}, as name, value, name, value. */
     public List<String> members(int slot) {
-        int object = nodes[slot];
         List<String> members = new ArrayList<>();
-        if (object >= 0 && json.isObject(object)) {
-            for (int child = JsonIndex.first(object); child < json.next(object); child = json.next(child)) {
+        if (first(slot) == '{') {
+            JsonIndex json = JsonScanner.written(bytes, start(slot), end(slot));
+            for (int child = JsonIndex.first(JsonIndex.ROOT);
+                    child < json.next(JsonIndex.ROOT);
+                    child = json.next(child)) {
                 if (!json.isContainer(child) && !json.isNull(child)) {
                     members.add(json.key(child));
                     members.add(json.text(child));
@@ -88,30 +109,35 @@ public final class Event {
         return members;
     }
 
-    int addSlot() {
-        int slot = nodes.length;
-        nodes = Arrays.copyOf(nodes, slot + 1);
-        texts = Arrays.copyOf(texts, slot + 1);
-        numbers = Arrays.copyOf(numbers, slot + 1);
-        return slot;
+    /** Appends the value's length and bytes to {@code size} words. Gives the new size, or -1 if it cannot. */
+    int pack(int slot, long[] words, int size) {
+        int from = start(slot);
+        int to = Math.max(from, end(slot));
+        if (from == RECORD_KEY || size + 2 + (to - from) / Long.BYTES > words.length) {
+            return -1;
+        }
+        int next = size;
+        words[next++] = to - from;
+        for (; from + Long.BYTES < to; from += Long.BYTES) {
+            words[next++] = Words.at(bytes, from);
+        }
+        if (from < to) {
+            words[next++] = Words.before(bytes, to, to - from);
+        }
+        return next;
     }
 
-    void reset(JsonIndex envelope, long receivedAt, long happenedAt, long recordOffset) {
-        json = envelope;
-        received = receivedAt;
-        time = happenedAt;
-        offset = recordOffset;
-        Arrays.fill(nodes, ABSENT);
+    /** The byte that tells the value's type. */
+    private byte first(int slot) {
+        int start = start(slot);
+        return start >= 0 ? bytes[start] : start == RECORD_KEY && key != null ? (byte) '"' : (byte) 'n';
     }
 
-    void set(int slot, int node) {
-        nodes[slot] = node >= 0 && json.isNull(node) ? ABSENT : node;
-        texts[slot] = null;
-        numbers[slot] = null;
+    private int start(int slot) {
+        return places[2 * slot];
     }
 
-    void setKey(int slot, byte[] recordKey) {
-        key = recordKey;
-        set(slot, RECORD_KEY);
+    private int end(int slot) {
+        return places[2 * slot + 1];
     }
 }

@@ -3,6 +3,7 @@ package dev.weir.event;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.Arrays;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,9 +14,6 @@ public final class EventReader {
     /** The Kafka key of the record. */
     public static final FieldPath KEY = FieldPath.of("key");
 
-    private static final byte[] VERSION = "v".getBytes(UTF_8);
-    private static final byte[] RECEIVED = "received".getBytes(UTF_8);
-    private static final byte[] TIME = "time".getBytes(UTF_8);
     private static final int NO_SLOT = -1;
 
     /** Far enough from overflow that windows and gaps can be added to any time. */
@@ -46,14 +44,22 @@ public final class EventReader {
     }
 
     private final JsonScanner scanner = JsonScanner.forEnvelopes();
-    private final Event event = new Event();
+    private final Shapes shapes = new Shapes();
+    private final Memo memo = new Memo();
     private final Place root = new Place(new FieldPath.Member(""));
+
+    /** The start and the end of each slot's value, in the envelope that was read last. */
+    private int[] places = {};
+
     private int keySlot = NO_SLOT;
+    private final int versionSlot = slot(FieldPath.of("v"));
+    private final int receivedSlot = slot(FieldPath.of("received"));
+    private final int timeSlot = slot(StandardField.TIME);
 
     /** Asks for a path in all later reads, and gives its slot in the {@link Event}. */
     public int slot(FieldPath path) {
         if (path.equals(KEY)) {
-            keySlot = keySlot == NO_SLOT ? event.addSlot() : keySlot;
+            keySlot = keySlot == NO_SLOT ? addSlot() : keySlot;
             return keySlot;
         }
         Place place = root;
@@ -61,7 +67,7 @@ public final class EventReader {
             place = place.down(step);
         }
         if (place.slot == NO_SLOT) {
-            place.slot = event.addSlot();
+            place.slot = addSlot();
         }
         return place.slot;
     }
@@ -70,43 +76,61 @@ public final class EventReader {
         return slot(FieldPath.of(field.word()));
     }
 
+    /** {@code make} must depend on these slots alone: it is mostly not called again for the same values. */
+    public <T> Function<Event, T> remembering(Class<T> type, int[] slots, Function<Event, T> make) {
+        return memo.of(type, slots, make);
+    }
+
     /** Null if the value is not an envelope. */
     public @Nullable Event read(byte @Nullable [] key, byte[] value, long offset) {
-        JsonIndex json;
+        boolean escapes;
         try {
-            json = scanner.scanWhole(value, 0, value.length);
+            JsonText text = new JsonText(value);
+            escapes = shapes.recall(text, places)
+                    ? text.hasEscapes()
+                    : search(value).hasEscapes();
         } catch (InvalidEvent e) {
             return null;
         }
-        long received = header(json, RECEIVED);
-        long time = header(json, TIME);
-        if (header(json, VERSION) != 1 || Math.abs(received) >= MAX_TIME || Math.abs(time) >= MAX_TIME) {
+        long received = whole(value, receivedSlot);
+        long time = whole(value, timeSlot);
+        if (whole(value, versionSlot) != 1 || Math.abs(received) >= MAX_TIME || Math.abs(time) >= MAX_TIME) {
             return null;
         }
-        event.reset(json, received, time, offset);
-        find(json, JsonIndex.ROOT, root);
-        if (keySlot != NO_SLOT && key != null) {
-            event.setKey(keySlot, key);
-        }
-        return event;
+        return new Event(value, escapes, key, places, received, time, offset);
     }
 
-    private static long header(JsonIndex json, byte[] name) {
-        if (json.isObject(JsonIndex.ROOT)) {
-            for (int child = JsonIndex.first(JsonIndex.ROOT);
-                    child < json.next(JsonIndex.ROOT);
-                    child = json.next(child)) {
-                if (json.hasKey(child, name)) {
-                    return json.whole(child, MAX_TIME);
-                }
-            }
+    private int addSlot() {
+        shapes.forget();
+        places = new int[places.length + 2];
+        return places.length / 2 - 1;
+    }
+
+    private JsonIndex search(byte[] value) throws InvalidEvent {
+        JsonIndex json = scanner.scanWhole(value, 0, value.length);
+        Arrays.fill(places, Event.ABSENT);
+        if (keySlot != NO_SLOT) {
+            places[2 * keySlot] = Event.RECORD_KEY;
         }
-        return MAX_TIME;
+        if (json.isObject(JsonIndex.ROOT)) {
+            find(json, JsonIndex.ROOT, root);
+            shapes.learn(json, places);
+        }
+        return json;
+    }
+
+    /** {@link #MAX_TIME} for anything but a whole number. */
+    private long whole(byte[] value, int slot) {
+        int start = places[2 * slot];
+        boolean negative = start >= 0 && value[start] == '-';
+        long size = Words.digits(value, negative ? start + 1 : start, places[2 * slot + 1]);
+        return size < 0 ? MAX_TIME : negative ? -size : size;
     }
 
     private void find(JsonIndex json, int node, Place place) {
         if (place.slot != NO_SLOT) {
-            event.set(place.slot, node);
+            places[2 * place.slot] = json.start(node);
+            places[2 * place.slot + 1] = json.end(node);
         }
         for (Place below : place.below) {
             int child = below.step instanceof FieldPath.Element element

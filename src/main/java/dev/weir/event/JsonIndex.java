@@ -63,8 +63,6 @@ public final class JsonIndex {
     void reset(byte[] text) {
         bytes = text;
         size = 0;
-        multiline = false;
-        escapes = false;
     }
 
     int open(int start, int keyStart, int keyEnd) {
@@ -84,12 +82,13 @@ public final class JsonIndex {
         nodes[node + NEXT] = size;
     }
 
-    void noteLineBreak() {
-        multiline = true;
+    void finish(JsonText text) {
+        multiline = text.isMultiline();
+        escapes = text.hasEscapes();
     }
 
-    void noteEscape() {
-        escapes = true;
+    boolean hasEscapes() {
+        return escapes;
     }
 
     public boolean isMultiline() {
@@ -148,8 +147,7 @@ public final class JsonIndex {
     }
 
     public boolean isNumber(int node) {
-        byte first = bytes[start(node)];
-        return first == '-' || (first >= '0' && first <= '9');
+        return JsonText.startsNumber(bytes[start(node)]);
     }
 
     public boolean isNull(int node) {
@@ -163,9 +161,7 @@ public final class JsonIndex {
 
     /** A string's characters, or any other value as it was written. */
     public String text(int node) {
-        return isString(node)
-                ? string(start(node), end(node))
-                : new String(bytes, start(node), end(node) - start(node), UTF_8);
+        return text(bytes, start(node), end(node), escapes);
     }
 
     /** The UTF-8 of {@link #text}. */
@@ -178,7 +174,7 @@ public final class JsonIndex {
     }
 
     public String key(int node) {
-        return string(keyStart(node), keyEnd(node));
+        return text(bytes, keyStart(node), keyEnd(node), escapes);
     }
 
     /** Whether a member's name is this UTF-8. */
@@ -197,21 +193,6 @@ public final class JsonIndex {
             same++;
         }
         return same == name.length;
-    }
-
-    /** A whole number of at most 18 digits; for any other value, {@code otherwise}. */
-    long whole(int node, long otherwise) {
-        boolean negative = bytes[start(node)] == '-';
-        int from = start(node) + (negative ? 1 : 0);
-        long value = 0;
-        for (int at = from; at < end(node); at++) {
-            int digit = bytes[at] - '0';
-            if (digit < 0 || digit > 9 || at - from == 18) {
-                return otherwise;
-            }
-            value = value * 10 + digit;
-        }
-        return negative ? -value : value;
     }
 
     /** The last member with exactly this name, or {@link #NONE}. */
@@ -241,7 +222,11 @@ public final class JsonIndex {
     }
 
     public boolean isEscaped(int from, int to) {
-        for (int i = from; escapes && i < to; i++) {
+        return escapes && hasBackslash(bytes, from, to);
+    }
+
+    private static boolean hasBackslash(byte[] bytes, int from, int to) {
+        for (int i = from; i < to; i++) {
             if (bytes[i] == '\\') {
                 return true;
             }
@@ -249,8 +234,12 @@ public final class JsonIndex {
         return false;
     }
 
-    private String string(int from, int to) {
-        if (!isEscaped(from, to)) {
+    /** {@code escapes} may be false only if the value has none. */
+    static String text(byte[] bytes, int from, int to, boolean escapes) {
+        if (bytes[from] != '"') {
+            return new String(bytes, from, to - from, UTF_8);
+        }
+        if (!escapes || !hasBackslash(bytes, from, to)) {
             return new String(bytes, from + 1, to - from - 2, UTF_8);
         }
         try (JsonParser parser = JSON.createParser(bytes, from, to - from)) {

@@ -1,10 +1,6 @@
 package dev.weir.event;
 
 import dev.weir.event.InvalidEvent.Reason;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
-import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,15 +12,9 @@ public final class JsonScanner {
     private static final int MAX_DEPTH = 64;
     public static final int MAX_EVENT_BYTES = 256 * 1024;
 
-    private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
-    private static final long ONES = 0x0101010101010101L;
-
     private final JsonIndex index = new JsonIndex();
     private final int maxBytes;
     private final int maxDepth;
-    private byte[] bytes = {};
-    private int limit;
-    private boolean capped;
 
     /** For events, which have a size limit. */
     public JsonScanner() {
@@ -46,12 +36,11 @@ public final class JsonScanner {
     }
 
     /** Reads the value that starts at {@code from}. The index is valid until the next scan. */
-    public JsonIndex scan(byte[] text, int from, int to) throws InvalidEvent {
-        bytes = text;
-        capped = to - from > maxBytes;
-        limit = capped ? from + maxBytes : to;
-        index.reset(text);
-        value(space(from), 0, 0, 1);
+    public JsonIndex scan(byte[] bytes, int from, int to) throws InvalidEvent {
+        JsonText text = new JsonText(bytes, from, to, maxBytes);
+        index.reset(bytes);
+        value(text, text.space(from), 0, 0, 1);
+        index.finish(text);
         return index;
     }
 
@@ -63,7 +52,7 @@ public final class JsonScanner {
         }
         int end = scan(text, from, last).end();
         if (end < last) {
-            throw expected("nothing after the value", end);
+            throw new JsonText(text, from, last, maxBytes).expected("nothing after the value", end);
         }
         return index;
     }
@@ -91,8 +80,12 @@ public final class JsonScanner {
 
     /** The index of JSON that Weir wrote itself. */
     public static JsonIndex written(byte[] json) {
+        return written(json, 0, json.length);
+    }
+
+    static JsonIndex written(byte[] json, int from, int to) {
         try {
-            return new JsonScanner(Integer.MAX_VALUE).scan(json, 0, json.length);
+            return forEnvelopes().scan(json, from, to);
         } catch (InvalidEvent e) {
             throw new IllegalStateException(e);
         }
@@ -111,170 +104,44 @@ public final class JsonScanner {
         return c == ' ' || c == '\n' || c == '\r' || c == '\t';
     }
 
-    private int value(int at, int keyStart, int keyEnd, int depth) throws InvalidEvent {
+    private int value(JsonText text, int at, int keyStart, int keyEnd, int depth) throws InvalidEvent {
         int node = index.open(at, keyStart, keyEnd);
-        int end = switch (peek(at)) {
-            case '"' -> string(at);
-            case '{' -> container(at, '}', depth);
-            case '[' -> container(at, ']', depth);
-            case 't' -> literal(at, "true");
-            case 'f' -> literal(at, "false");
-            case 'n' -> literal(at, "null");
-            default -> number(at);
-        };
+        int first = text.peek(at);
+        int end = first == '{' || first == '[' ? container(text, at, first == '{' ? '}' : ']', depth) : text.scalar(at);
         index.close(node, end);
         return end;
     }
 
-    private int container(int start, char closer, int depth) throws InvalidEvent {
+    private int container(JsonText text, int start, char closer, int depth) throws InvalidEvent {
         if (depth > maxDepth) {
             throw new InvalidEvent(Reason.TOO_DEEP, "the event is nested over " + MAX_DEPTH + " levels deep");
         }
-        int at = space(start + 1);
-        if (peek(at) == closer) {
+        int at = text.space(start + 1);
+        if (text.peek(at) == closer) {
             return at + 1;
         }
         while (true) {
             int keyStart = at;
             int keyEnd = at;
             if (closer == '}') {
-                if (peek(at) != '"') {
-                    throw expected("a name in double quotes", at);
+                if (text.peek(at) != '"') {
+                    throw text.expected("a name in double quotes", at);
                 }
-                keyEnd = string(at);
-                at = space(keyEnd);
-                if (peek(at) != ':') {
-                    throw expected("':'", at);
+                keyEnd = text.string(at);
+                at = text.space(keyEnd);
+                if (text.peek(at) != ':') {
+                    throw text.expected("':'", at);
                 }
-                at = space(at + 1);
+                at = text.space(at + 1);
             }
-            at = space(value(at, keyStart, keyEnd, depth + 1));
-            if (peek(at) == closer) {
+            at = text.space(value(text, at, keyStart, keyEnd, depth + 1));
+            if (text.peek(at) == closer) {
                 return at + 1;
             }
-            if (peek(at) != ',') {
-                throw expected("',' or '" + closer + "'", at);
+            if (text.peek(at) != ',') {
+                throw text.expected("',' or '" + closer + "'", at);
             }
-            at = space(at + 1);
+            at = text.space(at + 1);
         }
-    }
-
-    private int string(int start) throws InvalidEvent {
-        int at = start + 1;
-        while (true) {
-            // Eight bytes at a time, up to the first quote, backslash, control character or byte beyond ASCII.
-            while (at + Long.BYTES <= limit) {
-                long word = (long) WORDS.get(bytes, at);
-                long stops =
-                        (((word ^ ('"' * ONES)) - ONES) | ((word ^ ('\\' * ONES)) - ONES) | (word - ' ' * ONES) | word)
-                                & (ONES << 7);
-                if (stops != 0) {
-                    at += Long.numberOfTrailingZeros(stops) >>> 3;
-                    break;
-                }
-                at += Long.BYTES;
-            }
-            int c = peek(at);
-            if (c == '"') {
-                return at + 1;
-            } else if (c == '\\') {
-                at = escape(at + 1);
-            } else if (c >= 0x80) {
-                at = multibyte(at, c);
-            } else if (c >= ' ') {
-                at++;
-            } else {
-                throw expected("a closing quote, or an escape for this control character", at);
-            }
-        }
-    }
-
-    private int escape(int at) throws InvalidEvent {
-        index.noteEscape();
-        if (peek(at) == 'u') {
-            for (int i = at + 1; i < at + 5; i++) {
-                if (!HexFormat.isHexDigit(peek(i))) {
-                    throw expected("four hex digits after \\u", i);
-                }
-            }
-            return at + 5;
-        }
-        if ("\"\\/bfnrt".indexOf(peek(at)) < 0) {
-            throw expected("one of \"\\/bfnrtu after a backslash", at);
-        }
-        return at + 1;
-    }
-
-    /** The second byte's range rules out overlong forms, surrogates and code points beyond Unicode. */
-    private int multibyte(int at, int lead) throws InvalidEvent {
-        int length = lead >= 0xF0 ? 4 : lead >= 0xE0 ? 3 : 2;
-        int low = lead == 0xE0 ? 0xA0 : lead == 0xF0 ? 0x90 : 0x80;
-        int high = lead == 0xED ? 0x9F : lead == 0xF4 ? 0x8F : 0xBF;
-        for (int i = at + 1; i < at + length; i++) {
-            if (lead < 0xC2 || lead > 0xF4 || peek(i) < low || peek(i) > high) {
-                throw expected("UTF-8 (any other charset must be named in Content-Type)", i);
-            }
-            low = 0x80;
-            high = 0xBF;
-        }
-        return at + length;
-    }
-
-    private int number(int start) throws InvalidEvent {
-        int at = peek(start) == '-' ? start + 1 : start;
-        at = peek(at) == '0' ? at + 1 : digits(at, "a value");
-        if (peek(at) == '.') {
-            at = digits(at + 1, "a digit");
-        }
-        if ((peek(at) | 0x20) == 'e') {
-            at = digits(peek(at + 1) == '+' || peek(at + 1) == '-' ? at + 2 : at + 1, "a digit");
-        }
-        return at;
-    }
-
-    private int digits(int start, String what) throws InvalidEvent {
-        int at = start;
-        while (at < limit && bytes[at] >= '0' && bytes[at] <= '9') {
-            at++;
-        }
-        if (at == start) {
-            throw expected(what, at);
-        }
-        return at;
-    }
-
-    private int literal(int at, String word) throws InvalidEvent {
-        for (int i = 1; i < word.length(); i++) {
-            if (peek(at + i) != word.charAt(i)) {
-                throw expected("a value", at + i);
-            }
-        }
-        return at + word.length();
-    }
-
-    private int space(int start) {
-        return start < limit && bytes[start] > ' ' ? start : someSpace(start);
-    }
-
-    /** Apart from {@link #space}, so that the usual case of none compiles to one comparison and no loop. */
-    private int someSpace(int start) {
-        int at = start;
-        for (; at < limit && isSpace(bytes[at]); at++) {
-            if (bytes[at] == '\n' || bytes[at] == '\r') {
-                index.noteLineBreak();
-            }
-        }
-        return at;
-    }
-
-    private int peek(int at) {
-        return at < limit ? bytes[at] & 0xFF : -1;
-    }
-
-    private InvalidEvent expected(String what, int at) {
-        if (at >= limit && capped) {
-            return new InvalidEvent(Reason.TOO_LARGE, "the event is over " + maxBytes / 1024 + " KiB");
-        }
-        return new InvalidEvent(Reason.MALFORMED, "not valid JSON: expected " + what, Math.min(at, limit));
     }
 }

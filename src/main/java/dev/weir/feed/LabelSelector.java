@@ -11,6 +11,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
+import java.util.function.Function;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Groups events by a feed's {@code by}. A series' key is its label values, in the order of their names. */
@@ -63,6 +65,19 @@ final class LabelSelector implements Selector {
         int[] slots =
                 labels.stream().mapToInt(label -> reader.slot(label.path())).toArray();
         int words = labels.stream().map(Label::words).toList().indexOf(true);
+        Function<Event, SeriesKey> keys = by.length == 0
+                ? event -> NO_LABELS
+                : reader.remembering(
+                        SeriesKey.class,
+                        IntStream.range(0, by.length)
+                                .filter(i -> i != words)
+                                .map(i -> slots[i])
+                                .toArray(),
+                        event -> {
+                            String[] values = new String[by.length];
+                            Arrays.setAll(values, i -> i == words ? "" : by[i].valueOf(event.text(slots[i])));
+                            return new SeriesKey(values);
+                        });
         return (event, sink) -> {
             Sample sample = sampler.read(event);
             String text = words < 0 ? "" : event.text(slots[words]);
@@ -70,11 +85,7 @@ final class LabelSelector implements Selector {
                 sink.skip();
                 return;
             }
-            String[] values = new String[by.length];
-            for (int i = 0; i < by.length; i++) {
-                values[i] = i == words ? "" : by[i].valueOf(event.text(slots[i]));
-            }
-            SeriesKey series = by.length == 0 ? NO_LABELS : new SeriesKey(values);
+            SeriesKey series = keys.apply(event);
             if (words < 0) {
                 sink.add(series, sample);
             } else {

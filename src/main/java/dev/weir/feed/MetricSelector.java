@@ -16,6 +16,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -61,18 +62,19 @@ final class MetricSelector implements Selector {
         int labelsSlot = reader.slot(StandardField.LABELS);
         Map<String, Sample.Reader> samplers = new HashMap<>();
         KINDS.forEach((kind, measure) -> samplers.put(kind, measure.sampler(reader)));
+        Function<Event, SeriesKey> keys = reader.remembering(
+                SeriesKey.class,
+                new int[] {nameSlot, kindSlot, hostSlot, labelsSlot},
+                event -> key(
+                        event.text(nameSlot),
+                        Objects.requireNonNullElse(event.text(kindSlot), "gauge"),
+                        event.members(labelsSlot),
+                        event.text(hostSlot)));
         return (event, sink) -> {
-            String name = event.text(nameSlot);
-            String kind = Objects.requireNonNullElse(event.text(kindSlot), "gauge");
-            Sample.Reader sampler = samplers.get(kind);
+            SeriesKey series = keys.apply(event);
+            Sample.Reader sampler = series.size() == 0 ? null : samplers.get(series.get(1));
             Sample sample = sampler == null ? null : sampler.read(event);
-            List<String> labels = event.members(labelsSlot);
-            if (name == null || sample == null || labels.size() > 2 * MAX_LABELS || falls(kind, sample)) {
-                sink.skip();
-                return;
-            }
-            SeriesKey series = key(Labels.name(name, true), kind, labelsOf(labels, event.text(hostSlot)));
-            if (series.size() == 2 && TARGET_METRICS.contains(series.get(0))) {
+            if (sample == null || falls(series.get(1), sample)) {
                 sink.skip();
             } else {
                 sink.add(series, sample);
@@ -107,10 +109,16 @@ final class MetricSelector implements Selector {
         return Labels.value(a.compareTo(b) <= 0 ? a + ";" + b : b + ";" + a);
     }
 
-    private static SeriesKey key(String name, String kind, Map<String, String> labels) {
-        List<String> parts = new ArrayList<>(List.of(name, kind));
-        labels.forEach((label, value) -> Collections.addAll(parts, label, value));
-        return new SeriesKey(parts.toArray(String[]::new));
+    /** Without parts for an event that can have no series. */
+    private static SeriesKey key(@Nullable String name, String kind, List<String> labels, @Nullable String host) {
+        if (name == null || labels.size() > 2 * MAX_LABELS) {
+            return new SeriesKey();
+        }
+        List<String> parts = new ArrayList<>(List.of(Labels.name(name, true), kind));
+        labelsOf(labels, host).forEach((label, value) -> Collections.addAll(parts, label, value));
+        return parts.size() == 2 && TARGET_METRICS.contains(parts.get(0))
+                ? new SeriesKey()
+                : new SeriesKey(parts.toArray(String[]::new));
     }
 
     @Override

@@ -4,7 +4,6 @@ import dev.weir.ingest.EventRecord;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.jspecify.annotations.Nullable;
@@ -12,16 +11,20 @@ import org.jspecify.annotations.Nullable;
 /** One request's records for one topic, and the one callback that they share. Any thread may complete it. */
 final class Delivery implements Callback {
     private final Promise<Void> outcome = Promise.promise();
-    private final AtomicInteger unconfirmed;
+
     private final long timestamp;
     private List<EventRecord> records;
+
+    /** Only the producer's one I/O thread confirms records. */
+    private int unconfirmed;
+
     private volatile boolean givenUp;
 
     /** There is at least one record. */
     Delivery(List<EventRecord> records, long timestamp) {
         this.records = records;
         this.timestamp = timestamp;
-        this.unconfirmed = new AtomicInteger(records.size());
+        this.unconfirmed = records.size();
     }
 
     /** Hands the records over, so that the producer's hold on this callback does not keep them in memory. */
@@ -58,7 +61,7 @@ final class Delivery implements Callback {
     public void onCompletion(RecordMetadata metadata, @Nullable Exception failure) {
         if (failure != null) {
             fail(failure);
-        } else if (unconfirmed.decrementAndGet() == 0) {
+        } else if (--unconfirmed == 0) {
             outcome.tryComplete();
         }
     }

@@ -1,6 +1,7 @@
 package dev.weir.ingest;
 
 import dev.weir.event.JsonIndex;
+import dev.weir.event.Words;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.time.DateTimeException;
@@ -92,14 +93,11 @@ public final class Times {
         if (to - from < 9 || (to - from > 13 && !nanos)) {
             return UNREADABLE;
         }
-        long count = 0;
-        for (int at = from; at < to; at++) {
-            if (!isDigit(text[at])) {
-                return UNREADABLE;
-            }
-            count = count * 10 + text[at] - '0';
+        long count = Words.digits(text, from, nanos ? from + 13 : to);
+        if (count < 0 || (nanos && Words.digits(text, from + 13, to) < 0)) {
+            return UNREADABLE;
         }
-        return nanos ? count / 1_000_000 : count < LEAST_MILLIS ? count * 1000 : count;
+        return count < LEAST_MILLIS ? count * 1000 : count;
     }
 
     private static long any(String text, ZoneId zone) {

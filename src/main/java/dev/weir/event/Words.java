@@ -1,0 +1,65 @@
+package dev.weir.event;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+
+/** Reads text eight bytes at a time. The first byte is a word's lowest. */
+public final class Words {
+    static final long ONES = 0x0101010101010101L;
+    static final long HIGH_BITS = ONES << 7;
+
+    private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+    private static final int MAX_DIGITS = 18;
+
+    private Words() {}
+
+    static long at(byte[] bytes, int at) {
+        return (long) WORDS.get(bytes, at);
+    }
+
+    /** The {@code count} bytes, from 1 to 8, before {@code end}. The array holds at least a word. */
+    static long before(byte[] bytes, int end, int count) {
+        int at = Math.max(0, end - Long.BYTES);
+        return at(bytes, at) << (Byte.SIZE * (at + Long.BYTES - end)) >>> (Long.SIZE - Byte.SIZE * count);
+    }
+
+    /** How many bytes come before the first whose high bit is set. */
+    static int until(long highBits) {
+        return Long.numberOfTrailingZeros(highBits) >>> 3;
+    }
+
+    /** Sets the high bit of the first byte that is not a digit, and of none before it. */
+    static long nonDigits(long word) {
+        long values = word ^ ('0' * ONES);
+        return ((values + (0x80 - 10) * ONES) | values) & HIGH_BITS;
+    }
+
+    /** The value of up to 18 digits; -1 for any other text. */
+    public static long digits(byte[] bytes, int from, int to) {
+        if (to <= from || to - from > MAX_DIGITS) {
+            return -1;
+        }
+        long value = 0;
+        int at = from;
+        for (; at + Long.BYTES <= to; at += Long.BYTES) {
+            long word = at(bytes, at);
+            if (nonDigits(word) != 0) {
+                return -1;
+            }
+            // Neighbours join into pairs, fours and then all eight.
+            word &= 0x0F * ONES;
+            word = (word * 10 + (word >>> 8)) & 0x00FF00FF00FF00FFL;
+            word = (word * 100 + (word >>> 16)) & 0x0000FFFF0000FFFFL;
+            value = value * 100_000_000 + ((word * 10_000 + (word >>> 32)) & 0xFFFFFFFFL);
+        }
+        for (; at < to; at++) {
+            int digit = bytes[at] - '0';
+            if (digit < 0 || digit > 9) {
+                return -1;
+            }
+            value = value * 10 + digit;
+        }
+        return value;
+    }
+}
