@@ -41,7 +41,7 @@ final class DryRun {
         }
 
         void give(byte @Nullable [] key, byte @Nullable [] value, long now) {
-            task.accept(new Input(next++, now, key, value));
+            task.accept(Input.of(next++, now, key, value));
             task.advance(next);
         }
     }

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Where an {@link EventReader} found its paths in one envelope, each in the slot that the reader gave for it. A value
- * is decoded when it is first asked for. It is valid until the reader's next read.
+ * is decoded when it is first asked for.
  */
 public final class Event {
     /** In place of the start of a value. */

@@ -2,6 +2,7 @@ package dev.weir.event;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -48,8 +49,7 @@ public final class EventReader {
     private final Memo memo = new Memo();
     private final Place root = new Place(new FieldPath.Member(""));
 
-    /** The start and the end of each slot's value, in the envelope that was read last. */
-    private int[] places = {};
+    private int slots;
 
     private int keySlot = NO_SLOT;
     private final int versionSlot = slot(FieldPath.of("v"));
@@ -81,20 +81,28 @@ public final class EventReader {
         return memo.of(type, slots, make);
     }
 
-    /** Null if the value is not an envelope. */
     public @Nullable Event read(byte @Nullable [] key, byte[] value, long offset) {
+        return read(key, ByteBuffer.wrap(value), offset);
+    }
+
+    /** Null if the value is not an envelope. */
+    public @Nullable Event read(byte @Nullable [] key, ByteBuffer buffer, long offset) {
+        byte[] value = buffer.array();
+        int from = buffer.arrayOffset() + buffer.position();
+        int to = from + buffer.remaining();
+        int[] places = new int[2 * slots];
         boolean escapes;
         try {
-            JsonText text = new JsonText(value);
-            escapes = shapes.recall(text, places)
+            JsonText text = new JsonText(value, from, to, Integer.MAX_VALUE);
+            escapes = shapes.recall(text, from, places)
                     ? text.hasEscapes()
-                    : search(value).hasEscapes();
+                    : search(value, from, to, places).hasEscapes();
         } catch (InvalidEvent e) {
             return null;
         }
-        long received = whole(value, receivedSlot);
-        long time = whole(value, timeSlot);
-        if (whole(value, versionSlot) != 1 || Math.abs(received) >= MAX_TIME || Math.abs(time) >= MAX_TIME) {
+        long received = whole(value, places, receivedSlot);
+        long time = whole(value, places, timeSlot);
+        if (whole(value, places, versionSlot) != 1 || Math.abs(received) >= MAX_TIME || Math.abs(time) >= MAX_TIME) {
             return null;
         }
         return new Event(value, escapes, key, places, received, time, offset);
@@ -102,32 +110,31 @@ public final class EventReader {
 
     private int addSlot() {
         shapes.forget();
-        places = new int[places.length + 2];
-        return places.length / 2 - 1;
+        return slots++;
     }
 
-    private JsonIndex search(byte[] value) throws InvalidEvent {
-        JsonIndex json = scanner.scanWhole(value, 0, value.length);
+    private JsonIndex search(byte[] value, int from, int to, int[] places) throws InvalidEvent {
+        JsonIndex json = scanner.scanWhole(value, from, to);
         Arrays.fill(places, Event.ABSENT);
         if (keySlot != NO_SLOT) {
             places[2 * keySlot] = Event.RECORD_KEY;
         }
         if (json.isObject(JsonIndex.ROOT)) {
-            find(json, JsonIndex.ROOT, root);
-            shapes.learn(json, places);
+            find(json, JsonIndex.ROOT, root, places);
+            shapes.learn(json, from, to, places);
         }
         return json;
     }
 
     /** {@link #MAX_TIME} for anything but a whole number. */
-    private long whole(byte[] value, int slot) {
+    private static long whole(byte[] value, int[] places, int slot) {
         int start = places[2 * slot];
         boolean negative = start >= 0 && value[start] == '-';
         long size = Words.digits(value, negative ? start + 1 : start, places[2 * slot + 1]);
         return size < 0 ? MAX_TIME : negative ? -size : size;
     }
 
-    private void find(JsonIndex json, int node, Place place) {
+    private static void find(JsonIndex json, int node, Place place, int[] places) {
         if (place.slot != NO_SLOT) {
             places[2 * place.slot] = json.start(node);
             places[2 * place.slot + 1] = json.end(node);
@@ -137,7 +144,7 @@ public final class EventReader {
                     ? json.element(node, element.index())
                     : json.member(node, below.name);
             if (child != JsonIndex.NONE) {
-                find(json, child, below);
+                find(json, child, below, places);
             }
         }
     }

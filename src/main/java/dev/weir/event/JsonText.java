@@ -23,8 +23,8 @@ final class JsonText {
         this.limit = cappedAt > 0 ? from + maxBytes : to;
     }
 
-    JsonText(byte[] bytes) {
-        this(bytes, 0, bytes.length, bytes.length);
+    int limit() {
+        return limit;
     }
 
     byte[] bytes() {

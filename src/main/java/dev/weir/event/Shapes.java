@@ -45,9 +45,9 @@ final class Shapes {
             tail = Words.before(bytes, to, tailLength);
         }
 
-        boolean isAt(byte[] bytes, int at) {
+        boolean isAt(byte[] bytes, int at, int limit) {
             int end = at + length;
-            if (end > bytes.length || Words.before(bytes, end, tailLength) != tail) {
+            if (end > limit || Words.before(bytes, end, tailLength) != tail) {
                 return false;
             }
             for (int i = 0; i + Long.BYTES < length; i += Long.BYTES) {
@@ -56,12 +56,12 @@ final class Shapes {
                 }
             }
             // Otherwise it may be only the start of a longer gap.
-            return end == bytes.length ? places != null : places == null && JsonText.startsScalar(bytes[end]);
+            return end == limit ? places != null : places == null && JsonText.startsScalar(bytes[end]);
         }
     }
 
-    /** Where each gap of the text at hand starts. */
-    private final int[] marks = new int[MAX_VALUES + 1];
+    /** Zero, for places that are not in the text, and then where each gap of the text at hand starts. */
+    private final int[] marks = new int[MAX_VALUES + 2];
 
     private @Nullable Gap first;
     private int weight;
@@ -72,16 +72,16 @@ final class Shapes {
      *
      * @throws InvalidEvent if a value is not valid JSON
      */
-    boolean recall(JsonText text, int[] places) throws InvalidEvent {
+    boolean recall(JsonText text, int from, int[] places) throws InvalidEvent {
         byte[] bytes = text.bytes();
-        int at = 0;
+        int at = from;
         int count = 0;
         for (Gap gap = bytes.length < Long.BYTES ? null : first; gap != null; ) {
-            if (!gap.isAt(bytes, at)) {
+            if (!gap.isAt(bytes, at, text.limit())) {
                 gap = gap.sibling;
                 continue;
             }
-            marks[count++] = at;
+            marks[++count] = at;
             int[] known = gap.places;
             if (known != null) {
                 for (int i = 0; i < places.length; i++) {
@@ -95,8 +95,8 @@ final class Shapes {
         return false;
     }
 
-    /** Takes an object that is all of its array. Each place is the start or the end of a value, or negative. */
-    void learn(JsonIndex json, int[] places) {
+    /** Takes an object that fills this range. Each place is the start or the end of a value, or negative. */
+    void learn(JsonIndex json, int from, int to, int[] places) {
         if (++strange == PATIENCE) {
             forget();
         }
@@ -105,18 +105,18 @@ final class Shapes {
             return;
         }
         Gap last = null;
-        int count = 0;
-        marks[0] = 0;
+        int count = 1;
+        marks[1] = from;
         for (int node = JsonIndex.ROOT; node < json.next(JsonIndex.ROOT); node = JsonIndex.first(node)) {
             if (!json.isContainer(node)) {
-                last = count == MAX_VALUES ? null : after(last, bytes, marks[count], json.start(node));
+                last = count > MAX_VALUES ? null : after(last, bytes, marks[count], json.start(node));
                 if (last == null) {
                     return;
                 }
                 marks[++count] = json.end(node);
             }
         }
-        last = after(last, bytes, marks[count], bytes.length);
+        last = after(last, bytes, marks[count], to);
         if (last != null) {
             last.places = relative(places, count + 1);
             weight += 2 * Integer.BYTES * places.length;
@@ -150,11 +150,11 @@ final class Shapes {
     }
 
     /** A value starts at the end of one gap, and ends at the start of the next. */
-    private int[] relative(int[] places, int gaps) {
+    private int[] relative(int[] places, int count) {
         int[] relative = new int[2 * places.length];
         for (int i = 0; i < places.length; i++) {
-            int found = Arrays.binarySearch(marks, 0, gaps, places[i]);
-            int mark = found >= 0 ? found : Math.max(0, -found - 2);
+            int found = Arrays.binarySearch(marks, 1, count, places[i]);
+            int mark = found >= 0 ? found : -found - 2;
             relative[2 * i] = mark;
             relative[2 * i + 1] = places[i] - marks[mark];
         }

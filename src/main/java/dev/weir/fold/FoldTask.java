@@ -2,6 +2,7 @@ package dev.weir.fold;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.dynatrace.hash4j.hashing.HashValue128;
 import dev.weir.event.Event;
 import dev.weir.event.EventReader;
 import dev.weir.event.Rejection;
@@ -56,7 +57,7 @@ public final class FoldTask implements Task {
 
     private Source source;
     private Catalog catalog = Catalog.EMPTY;
-    private Enveloper enveloper = (value, timestamp) -> value;
+    private @Nullable Enveloper enveloper;
     private Ledger committed = Ledger.EMPTY;
     private String topicId = "";
     private long next;
@@ -165,7 +166,30 @@ public final class FoldTask implements Task {
 
     @Override
     public void accept(Input record) {
-        Event event = read(record);
+        acceptAll(List.of(record));
+    }
+
+    /** All are read before any is counted, so that their ids can be fetched from memory together. */
+    @Override
+    public void acceptAll(List<Input> records) {
+        @Nullable Event[] events = new Event[records.size()];
+        @Nullable HashValue128[] identities = new HashValue128[records.size()];
+        for (int i = 0; i < events.length; i++) {
+            Event event = read(records.get(i));
+            String id = event == null ? null : event.text(idSlot);
+            if (event != null && id != null) {
+                identities[i] =
+                        ids.hash(records.get(i).key(), Objects.requireNonNullElse(event.text(nameSlot), ""), id);
+            }
+            events[i] = event;
+        }
+        ids.expect(identities);
+        for (int i = 0; i < events.length; i++) {
+            judge(records.get(i), events[i], identities[i]);
+        }
+    }
+
+    private void judge(Input record, @Nullable Event event, @Nullable HashValue128 identity) {
         if (event == null) {
             unreadable++;
             skipped.add(record.offset());
@@ -174,8 +198,7 @@ public final class FoldTask implements Task {
         }
         long arrival = Math.min(event.received(), now);
         received = Math.max(received, arrival);
-        String id = event.text(idSlot);
-        if (id != null && !ids.add(record.key(), Objects.requireNonNullElse(event.text(nameSlot), ""), id, arrival)) {
+        if (identity != null && !ids.add(identity, arrival)) {
             duplicates++;
             skipped.add(record.offset());
             return;
@@ -185,6 +208,9 @@ public final class FoldTask implements Task {
     }
 
     private @Nullable Event read(Input record) {
+        if (enveloper == null) {
+            return record.buffer() == null ? null : reader.read(record.key(), record.buffer(), record.offset());
+        }
         byte[] envelope = enveloper.envelope(record.value(), record.timestamp());
         return envelope == null ? null : reader.read(record.key(), envelope, record.offset());
     }

@@ -6,6 +6,7 @@ import com.dynatrace.hash4j.hashing.Hashing;
 import dev.weir.task.Decoder;
 import dev.weir.task.Encoder;
 import dev.weir.task.Output;
+import it.unimi.dsi.fastutil.HashCommon;
 import it.unimi.dsi.fastutil.longs.LongHash;
 import it.unimi.dsi.fastutil.longs.LongOpenCustomHashSet;
 import java.util.ArrayDeque;
@@ -41,6 +42,22 @@ public final class IdWindow {
         }
     }
 
+    /** A million ids outgrow the CPU's caches. Reads that depend on nothing wait for memory side by side. */
+    private static final class Index extends LongOpenCustomHashSet {
+        private static final long serialVersionUID = 1;
+
+        /** Only keeps the compiler from dropping the reads. */
+        long touched;
+
+        Index(LongHash.Strategy strategy) {
+            super(strategy);
+        }
+
+        void touch(long entry) {
+            touched += key[HashCommon.mix(strategy.hashCode(entry)) & mask];
+        }
+    }
+
     private final StateKeys keys;
     private final HashStream128 hasher = Hashing.xxh3_128().hashStream();
     private final Deque<Chunk> chunks = new ArrayDeque<>();
@@ -55,7 +72,7 @@ public final class IdWindow {
     private long nextNumber;
 
     /** An entry is 32 bits of a hash and 32 of its number, so that only a likely match costs a look at the ring. */
-    private final LongOpenCustomHashSet index = new LongOpenCustomHashSet(new LongHash.Strategy() {
+    private final Index index = new Index(new LongHash.Strategy() {
         @Override
         public int hashCode(long entry) {
             return (int) (entry >>> 32);
@@ -73,15 +90,22 @@ public final class IdWindow {
         this.keys = keys;
     }
 
+    /** Makes it quicker to {@link #add} these next. */
+    void expect(@Nullable HashValue128[] hashes) {
+        for (HashValue128 hash : hashes) {
+            if (hash != null) {
+                index.touch(entry(hash.getMostSignificantBits(), 0));
+            }
+        }
+    }
+
     /** Whether {@link #add} would find the event a duplicate. */
-    public boolean contains(byte @Nullable [] key, String name, String id) {
-        HashValue128 hash = hash(key, name, id);
+    public boolean contains(HashValue128 hash) {
         return index.contains(propose(hash.getMostSignificantBits(), hash.getLeastSignificantBits()));
     }
 
     /** Remembers the event, and tells whether it is new. */
-    public boolean add(byte @Nullable [] key, String name, String id, long received) {
-        HashValue128 hash = hash(key, name, id);
+    public boolean add(HashValue128 hash, long received) {
         if (!append(hash.getMostSignificantBits(), hash.getLeastSignificantBits())) {
             return false;
         }
@@ -96,8 +120,8 @@ public final class IdWindow {
         return true;
     }
 
-    /** Part of the stored format. */
-    private HashValue128 hash(byte @Nullable [] key, String name, String id) {
+    /** What an event is known by. Part of the stored format. */
+    public HashValue128 hash(byte @Nullable [] key, String name, String id) {
         return hasher.reset()
                 .putByteArray(key == null ? new byte[0] : key)
                 .putString(name)
@@ -134,7 +158,11 @@ public final class IdWindow {
     }
 
     private long entry(long number) {
-        return ((ring[place(number)] | 1) << 32) | (number & 0xFFFF_FFFFL);
+        return entry(ring[place(number)], number);
+    }
+
+    private static long entry(long high, long number) {
+        return ((high | 1) << 32) | (number & 0xFFFF_FFFFL);
     }
 
     /** Forgets whole chunks, while at least {@code max} ids remain or all of a chunk's arrived before the cutoff. */
@@ -142,6 +170,9 @@ public final class IdWindow {
         for (Chunk chunk = chunks.peek();
                 chunk != null && (chunk.newest < cutoff || nextNumber - firstNumber - chunk.size >= max);
                 chunk = chunks.peek()) {
+            for (int i = 0; i < chunk.size; i++) {
+                index.touch(entry(firstNumber + i));
+            }
             for (int i = 0; i < chunk.size; i++) {
                 index.remove(entry(firstNumber++));
             }
@@ -187,6 +218,12 @@ public final class IdWindow {
     public void start() {
         firstNumber = restoring.isEmpty() ? 0 : restoring.firstKey();
         nextNumber = firstNumber;
+        // Sized at once, since growing would move every id again and again.
+        int expected = restoring.values().stream()
+                .mapToInt(value -> value.length / (2 * Long.BYTES))
+                .sum();
+        ring = new long[2 * HashCommon.nextPowerOfTwo(expected + 32)];
+        index.ensureCapacity(expected);
         restoring.forEach((first, value) -> {
             Decoder in = Decoder.versioned(value);
             Chunk chunk = new Chunk(first);

@@ -114,11 +114,14 @@ final class OpenSessions implements Selector.Sink {
         }
         if (session == null) {
             session = open(key, series, time);
+            open.put(key, session);
+        } else {
+            open.getAndMoveToLast(key);
         }
         session.first = Math.min(session.first, time);
         session.last = Math.max(session.last, time);
         session.touched = clock;
-        open.putAndMoveToLast(key, session);
+
         if (!session.changed) {
             session.changed = true;
             changed.add(session);
@@ -155,8 +158,8 @@ final class OpenSessions implements Selector.Sink {
     }
 
     void drain(List<Output> records) {
-        Collection<Session> written =
-                changed.stream().filter(session -> session.changed).toList();
+        changed.removeIf(session -> !session.changed);
+        Collection<Session> written = changed;
         journalled += closed.size() + written.size();
         if (open.isEmpty() || journalled > 3L * open.size() + SLACK) {
             for (; firstChunk < nextChunk; firstChunk++) {

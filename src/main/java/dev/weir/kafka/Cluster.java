@@ -3,6 +3,7 @@ package dev.weir.kafka;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.task.Extent;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
@@ -28,6 +29,8 @@ import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.ByteBufferDeserializer;
+import org.apache.kafka.common.serialization.Deserializer;
 
 /** What readers ask of the cluster, and their clients. Any thread may ask; only making a client can block. */
 public final class Cluster implements AutoCloseable {
@@ -73,10 +76,18 @@ public final class Cluster implements AutoCloseable {
 
     /** A consumer of committed records that never chooses or commits an offset by itself, unless told to here. */
     public KafkaConsumer<byte[], byte[]> reader(Map<String, ?> settings) {
+        return reader(settings, new ByteArrayDeserializer());
+    }
+
+    /** As {@link #reader}, and spares each value a copy. */
+    KafkaConsumer<byte[], ByteBuffer> inputReader(Map<String, ?> settings) {
+        return reader(settings, new ByteBufferDeserializer());
+    }
+
+    private <V> KafkaConsumer<byte[], V> reader(Map<String, ?> settings, Deserializer<V> values) {
         Map<String, Object> required = new HashMap<>(READER);
         required.putAll(settings);
-        return new KafkaConsumer<>(
-                config.client(READER_TUNING, required), new ByteArrayDeserializer(), new ByteArrayDeserializer());
+        return new KafkaConsumer<>(config.client(READER_TUNING, required), new ByteArrayDeserializer(), values);
     }
 
     /** Leaves out the topics that do not exist. */

@@ -14,6 +14,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
@@ -26,6 +27,11 @@ import org.jspecify.annotations.Nullable;
 final class Lane<T extends Task> {
     private static final long COMMIT_EVERY_MILLIS = 200;
     private static final long COMMIT_AT_LEAST_EVERY_MILLIS = 2000;
+
+    /** So many records behind, results are late anyway, and fewer commits end the backlog sooner. */
+    private static final long BACKLOG = 20_000;
+
+    private static final long COMMIT_IN_BACKLOG_MILLIS = 1000;
     private static final long REST_MILLIS = 500;
     private static final long CONFIRM_MILLIS = 5000;
 
@@ -51,6 +57,7 @@ final class Lane<T extends Task> {
     private @Nullable Commit commit;
     private long committed = -1;
     private long notBefore;
+    private long notBeforeInBacklog;
     private volatile boolean closed;
 
     /** Belongs to the lane's thread. */
@@ -103,6 +110,7 @@ final class Lane<T extends Task> {
             long took = commit.result().join() - commit.began();
             notBefore =
                     commit.began() + Math.min(Math.max(COMMIT_EVERY_MILLIS, 2 * took), COMMIT_AT_LEAST_EVERY_MILLIS);
+            notBeforeInBacklog = commit.began() + COMMIT_IN_BACKLOG_MILLIS;
             committed = commit.next();
             commit = null;
         }
@@ -132,10 +140,11 @@ final class Lane<T extends Task> {
     }
 
     /** Whether a commit can start, and is worth its cost; a busy task's always is. */
-    boolean isDue(long now, boolean inRound) {
+    boolean isDue(long now, boolean inRound, LongSupplier lag) {
         return commit == null
                 && state instanceof Running<T> running
-                && ((inRound && now >= notBefore) || running.task().busy())
+                && ((inRound && now >= notBefore && (now >= notBeforeInBacklog || lag.getAsLong() < BACKLOG))
+                        || running.task().busy())
                 && running.task().moved();
     }
 

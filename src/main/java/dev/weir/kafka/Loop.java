@@ -6,6 +6,7 @@ import dev.weir.task.Extent;
 import dev.weir.task.Input;
 import dev.weir.task.Task;
 import io.micrometer.core.instrument.MeterRegistry;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -40,7 +41,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Loop<T extends Task> implements Steps {
     private static final long ORIGIN_NANOS = System.nanoTime();
-    private static final int CHECK_BYTES = 32 << 10;
+    private static final int RUN_BYTES = 32 << 10;
+    private static final int RUN_RECORDS = 64;
     private static final long ROUND_MILLIS = 200;
     private static final Duration IDLE_POLL = Duration.ofMillis(250);
     private static final Duration WAITING_POLL = Duration.ofMillis(20);
@@ -53,7 +55,7 @@ public final class Loop<T extends Task> implements Steps {
     private final Cluster cluster;
     private final Stage<T> stage;
     private final MeterRegistry registry;
-    private final KafkaConsumer<byte[], byte[]> consumer;
+    private final KafkaConsumer<byte[], ByteBuffer> consumer;
     private final ClientMeters clientMeters;
     private final Replayer replayer;
     private final Upkeep upkeep;
@@ -90,7 +92,7 @@ public final class Loop<T extends Task> implements Steps {
             group.put(ConsumerConfig.GROUP_INSTANCE_ID_CONFIG, client);
             resumesAssignment = true;
         }
-        this.consumer = cluster.reader(group);
+        this.consumer = cluster.inputReader(group);
         this.clientMeters = ClientMeters.bind(registry, client, consumer.metrics());
         this.replayer = new Replayer(cluster);
         this.upkeep = new Upkeep(cluster, stage.trimsInput());
@@ -108,18 +110,18 @@ public final class Loop<T extends Task> implements Steps {
             return;
         }
         eachLane(this::tend);
-        ConsumerRecords<byte[], byte[]> head = poll();
+        ConsumerRecords<byte[], ByteBuffer> head = poll();
         long wall = System.currentTimeMillis();
         // While a backlog fills the polls, the other partitions are not fetched, and their lag may be old.
         boolean lagIsFresh = head.count() < Cluster.POLL_RECORDS;
         eachTask((input, task) -> {
-            List<ConsumerRecord<byte[], byte[]>> records = head.records(input);
+            List<ConsumerRecord<byte[], ByteBuffer>> records = head.records(input);
             task.tick(
                     wall,
                     lagIsFresh
                             && records.isEmpty()
                             && consumer.currentLag(input).orElse(1) <= 0);
-            deliver(task, records, head.nextOffsets().get(input), task::accept, task::advance)
+            deliver(task, records, head.nextOffsets().get(input), task::acceptAll, task::advance)
                     .ifPresent(rest -> consumer.seek(input, rest));
         });
         replay(head.isEmpty());
@@ -146,7 +148,7 @@ public final class Loop<T extends Task> implements Steps {
     }
 
     /** Partitions are paused rather than left unpolled, which would cost the loop its place in the group. */
-    private ConsumerRecords<byte[], byte[]> poll() {
+    private ConsumerRecords<byte[], ByteBuffer> poll() {
         Set<TopicPartition> paused = consumer.paused();
         boolean waiting = lanes.isEmpty();
         for (Lane<T> lane : lanes.values()) {
@@ -164,7 +166,7 @@ public final class Loop<T extends Task> implements Steps {
     }
 
     /** An offset out of range means expiry or a new topic; a restore finds out which. */
-    private ConsumerRecords<byte[], byte[]> readOrFail(Supplier<ConsumerRecords<byte[], byte[]>> read) {
+    private ConsumerRecords<byte[], ByteBuffer> readOrFail(Supplier<ConsumerRecords<byte[], ByteBuffer>> read) {
         try {
             return read.get();
         } catch (OffsetOutOfRangeException e) {
@@ -187,27 +189,35 @@ public final class Loop<T extends Task> implements Steps {
             return;
         }
         pollsWithoutReplay = 0;
-        ConsumerRecords<byte[], byte[]> old =
+        ConsumerRecords<byte[], ByteBuffer> old =
                 readOrFail(() -> replayer.poll(behind, headIsIdle ? REPLAY_POLL : Duration.ZERO));
-        eachTask((input, task) ->
-                deliver(task, old.records(input), old.nextOffsets().get(input), task::replay, task::replayed));
+        eachTask((input, task) -> deliver(
+                task,
+                old.records(input),
+                old.nextOffsets().get(input),
+                run -> run.forEach(task::replay),
+                task::replayed));
     }
 
     /** A few records can make much work, so it stops once the task is busy, and gives the offset to read again from. */
     static OptionalLong deliver(
             Task task,
-            List<ConsumerRecord<byte[], byte[]>> records,
+            List<ConsumerRecord<byte[], ByteBuffer>> records,
             @Nullable OffsetAndMetadata next,
-            Consumer<Input> take,
+            Consumer<List<Input>> take,
             LongConsumer passed) {
-        int unchecked = 0;
-        for (ConsumerRecord<byte[], byte[]> record : records) {
-            if (unchecked >= CHECK_BYTES && task.busy()) {
-                passed.accept(record.offset());
-                return OptionalLong.of(record.offset());
+        for (int at = 0; at < records.size(); ) {
+            if (at > 0 && task.busy()) {
+                passed.accept(records.get(at).offset());
+                return OptionalLong.of(records.get(at).offset());
             }
-            unchecked = (unchecked >= CHECK_BYTES ? 0 : unchecked) + record.serializedValueSize();
-            take.accept(new Input(record.offset(), record.timestamp(), record.key(), record.value()));
+            List<Input> run = new ArrayList<>(RUN_RECORDS);
+            for (int bytes = 0; at < records.size() && run.size() < RUN_RECORDS && bytes < RUN_BYTES; at++) {
+                ConsumerRecord<byte[], ByteBuffer> record = records.get(at);
+                bytes += record.serializedValueSize();
+                run.add(new Input(record.offset(), record.timestamp(), record.key(), record.value()));
+            }
+            take.accept(run);
         }
         if (next != null) {
             passed.accept(next.offset());
@@ -219,8 +229,10 @@ public final class Loop<T extends Task> implements Steps {
     private void commit() {
         long now = millis();
         boolean round = now >= nextRound;
-        List<Lane<T>> due =
-                lanes.values().stream().filter(lane -> lane.isDue(now, round)).toList();
+        List<Lane<T>> due = lanes.values().stream()
+                .filter(lane -> lane.isDue(
+                        now, round, () -> consumer.currentLag(lane.input()).orElse(0)))
+                .toList();
         if (due.isEmpty()) {
             return;
         }

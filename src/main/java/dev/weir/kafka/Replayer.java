@@ -1,5 +1,6 @@
 package dev.weir.kafka;
 
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
@@ -13,16 +14,16 @@ import org.jspecify.annotations.Nullable;
 final class Replayer implements AutoCloseable {
     private final Cluster cluster;
     private final Map<TopicPartition, Long> positions = new HashMap<>();
-    private @Nullable KafkaConsumer<byte[], byte[]> consumer;
+    private @Nullable KafkaConsumer<byte[], ByteBuffer> consumer;
 
     Replayer(Cluster cluster) {
         this.cluster = cluster;
     }
 
     /** Reads on from these offsets, and from no other partition. */
-    ConsumerRecords<byte[], byte[]> poll(Map<TopicPartition, Long> wanted, Duration wait) {
+    ConsumerRecords<byte[], ByteBuffer> poll(Map<TopicPartition, Long> wanted, Duration wait) {
         if (consumer == null) {
-            consumer = cluster.reader(Map.of());
+            consumer = cluster.inputReader(Map.of());
         }
         if (!wanted.keySet().equals(positions.keySet())) {
             consumer.assign(wanted.keySet());
@@ -33,7 +34,7 @@ final class Replayer implements AutoCloseable {
                 consumer.seek(from.getKey(), from.getValue());
             }
         }
-        ConsumerRecords<byte[], byte[]> records = consumer.poll(wait);
+        ConsumerRecords<byte[], ByteBuffer> records = consumer.poll(wait);
         records.nextOffsets().forEach((partition, next) -> positions.put(partition, next.offset()));
         return records;
     }

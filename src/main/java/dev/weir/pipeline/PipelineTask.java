@@ -148,7 +148,7 @@ final class PipelineTask implements Task {
                 ? Draft.hash(readerName, started.progress().topicId(), partition, record.offset())
                 : Draft.hash(
                         readerName, "", HexFormat.of().formatHex(key == null ? new byte[0] : key), id.name(), id.id());
-        if (id != null && (ids.contains(key, id.name(), id.id()) || !heldIds.add(identity))) {
+        if (id != null && (ids.contains(ids.hash(key, id.name(), id.id())) || !heldIds.add(identity))) {
             return false;
         }
         Job job = new Job(record.offset(), key, envelope, identity);
@@ -241,7 +241,9 @@ final class PipelineTask implements Task {
         if (id != null) {
             heldIds.remove(done.job().identity);
             if (!outcome.rejected()) {
-                ids.add(id.key(), id.name(), id.id(), done.before().progress().received());
+                ids.add(
+                        ids.hash(id.key(), id.name(), id.id()),
+                        done.before().progress().received());
             }
         }
     }

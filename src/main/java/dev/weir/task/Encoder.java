@@ -2,13 +2,18 @@ package dev.weir.task;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.math.BigDecimal;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 
 /** Writes the fields of an internal record, for {@link Decoder} to read in the same order. */
 public final class Encoder {
     /** The first field of every internal record's value. */
     static final int VERSION = 1;
+
+    private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
 
     private byte[] bytes = new byte[64];
     private int size;
@@ -37,9 +42,8 @@ public final class Encoder {
     /** Eight bytes, for hashes. */
     public Encoder fixed(long value) {
         reserve(Long.BYTES);
-        for (int shift = 56; shift >= 0; shift -= 8) {
-            bytes[size++] = (byte) (value >>> shift);
-        }
+        LONGS.set(bytes, size, value);
+        size += Long.BYTES;
         return this;
     }
 

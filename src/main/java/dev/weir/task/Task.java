@@ -27,6 +27,11 @@ public interface Task {
 
     void accept(Input record);
 
+    /** Takes a few records in order. */
+    default void acceptAll(List<Input> records) {
+        records.forEach(this::accept);
+    }
+
     /** No record before this offset remains to be accepted. Transaction markers take offsets too. */
     void advance(long next);
 

@@ -112,7 +112,7 @@ final class StoredTarget implements Fuzz.Target {
         task.start(new Extent("first", 0, 2000));
         task.tick(NOW, false);
         String event = "{'v':1,'received':" + NOW + ",'time':" + NOW + ",'user':'ada','name':'buy','id':'1'}";
-        task.accept(new Input(
+        task.accept(Input.of(
                 task.next(), NOW, "ada".getBytes(UTF_8), Decoding.json(event).getBytes(UTF_8)));
         task.tick(NOW + 3_600_000, true);
         task.drain();
@@ -123,7 +123,7 @@ final class StoredTarget implements Fuzz.Target {
         state.forEach(record -> task.restore(record.key(), record.value()));
         task.start(new Extent("partials", 0, 100));
         task.tick(NOW, false);
-        partials.forEach(record -> task.accept(new Input(task.next(), NOW, record.key(), record.value())));
+        partials.forEach(record -> task.accept(Input.of(task.next(), NOW, record.key(), record.value())));
         task.drain();
     }
 

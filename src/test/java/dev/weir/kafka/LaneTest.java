@@ -58,7 +58,7 @@ class LaneTest {
         Summing.Sum task = lane.task();
         for (ConsumerRecord<String, String> record : stage.kafka.read(stage.input)) {
             if (record.offset() >= task.next()) {
-                task.accept(new Input(record.offset(), 0, null, record.value().getBytes(UTF_8)));
+                task.accept(Input.of(record.offset(), 0, null, record.value().getBytes(UTF_8)));
                 task.advance(record.offset() + 1);
             }
         }

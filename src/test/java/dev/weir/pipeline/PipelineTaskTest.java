@@ -53,7 +53,7 @@ class PipelineTaskTest {
             String[] parts = (events[i] + ":").split(":", -1);
             EventRecord record = Trial.stored(
                     pipeline, "{\"name\":\"a\",\"user\":\"%s\",\"insert_id\":\"%s\"}".formatted(parts[0], parts[1]));
-            task.accept(new Input(from + i, 0, record.key(), record.envelope()));
+            task.accept(Input.of(from + i, 0, record.key(), record.envelope()));
         }
         task.advance(from + events.length);
     }
@@ -134,8 +134,8 @@ class PipelineTaskTest {
     @Test
     void otherRecordsArePassedOver() {
         EventRecord other = Trial.stored(pipeline, "{\"name\":\"b\"}");
-        task.accept(new Input(0, 0, null, other.envelope()));
-        task.accept(new Input(1, 0, null, "not an event".getBytes(UTF_8)));
+        task.accept(Input.of(0, 0, null, other.envelope()));
+        task.accept(Input.of(1, 0, null, "not an event".getBytes(UTF_8)));
         task.advance(3);
         assertThat(task.moved()).isTrue();
         assertThat(commit()).isEmpty();

@@ -123,7 +123,7 @@ public final class MemoryCluster {
     public MemoryCluster append(byte @Nullable [] key, byte @Nullable [] value) {
         List<Input> partition =
                 log.get(Math.floorMod(key == null ? Arrays.hashCode(value) : Arrays.hashCode(key), log.size()));
-        partition.add(new Input(partition.size(), now, key, value));
+        partition.add(Input.of(partition.size(), now, key, value));
         return this;
     }
 
@@ -277,7 +277,7 @@ public final class MemoryCluster {
         written.add(record);
         if (record.topic().equals(TOPICS.partials())) {
             List<Input> input = partials.computeIfAbsent(record.partition(), p -> new ArrayList<>());
-            input.add(new Input(input.size(), now, record.key(), record.value()));
+            input.add(Input.of(input.size(), now, record.key(), record.value()));
         } else if (record.topic().equals(TOPICS.feeds())) {
             view.accept(record.key(), record.value());
         }
