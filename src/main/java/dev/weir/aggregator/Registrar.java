@@ -35,7 +35,8 @@ import org.slf4j.LoggerFactory;
 final class Registrar implements Steps {
     private static final Logger LOG = LoggerFactory.getLogger(Registrar.class);
     private static final long STEP_MILLIS = 50;
-    private static final Duration LOOK_EVERY = Duration.ofSeconds(2);
+    private static final int LOOK_MILLIS = 2000;
+
     private static final Duration CATCH_UP_LIMIT = Duration.ofSeconds(10);
 
     private final Cluster cluster;
@@ -69,13 +70,11 @@ final class Registrar implements Steps {
                 || (open
                         && Instant.now().isBefore(nextLook)
                         && caughtUp(catalog).isEmpty())) {
-            Thread.sleep(
-                    open && catalog.revisions().allMatch(revision -> revision.served() || !revision.wanted())
-                            ? 5 * STEP_MILLIS
-                            : STEP_MILLIS);
+            Thread.sleep(open && isSettled(catalog) ? 10 * STEP_MILLIS : STEP_MILLIS);
             return;
         }
-        nextLook = Instant.now().plus(LOOK_EVERY);
+        nextLook = Instant.now()
+                .plusMillis(open && isSettled(catalog) ? cluster.config().every(LOOK_MILLIS) : LOOK_MILLIS);
         // Each time, since without its topic a feed would hold up all that share its owner.
         TopicSetup setup = new TopicSetup(cluster.admin(), cluster.config());
         feeds.forEach(feed -> feed.publish().map(Feed.Publish::topic).ifPresent(setup::createIfMissing));
@@ -93,6 +92,10 @@ final class Registrar implements Steps {
             return;
         }
         reading.freshness().open(cluster);
+    }
+
+    private static boolean isSettled(Catalog catalog) {
+        return catalog.revisions().allMatch(revision -> revision.served() || !revision.wanted());
     }
 
     /** One topic that cannot be looked at must not keep the others from being counted and served. */

@@ -51,6 +51,9 @@ final class Serve implements Callable<Integer> {
         Runtime.getRuntime().addShutdownHook(onSignal);
         try {
             server.start();
+            if (config.kafka().isEmbedded()) {
+                IdleHeap.shrink();
+            }
             if (surroundings.logsJson()) {
                 LoggerFactory.getLogger(Serve.class)
                         .info(

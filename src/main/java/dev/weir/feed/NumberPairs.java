@@ -1,8 +1,8 @@
 package dev.weir.feed;
 
+import com.fasterxml.jackson.core.io.NumberOutput;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** A point's buckets or quantiles as one text, such as {@code 0.5:2 1.0:7}, which one slot of an event can hold. */
@@ -10,9 +10,12 @@ public final class NumberPairs {
     private NumberPairs() {}
 
     public static String format(SortedMap<Double, ? extends Number> pairs) {
-        return pairs.entrySet().stream()
-                .map(pair -> pair.getKey() + ":" + pair.getValue())
-                .collect(Collectors.joining(" "));
+        StringBuilder text = new StringBuilder(16 * pairs.size());
+        pairs.forEach((key, value) -> text.append(text.isEmpty() ? "" : " ")
+                .append(NumberOutput.toString(key, true))
+                .append(':')
+                .append(value));
+        return text.toString();
     }
 
     /** Null unless the text is at most {@code max} pairs of finite numbers. */

@@ -49,8 +49,20 @@ public final class JsonBytes {
     }
 
     public JsonBytes string(String text) {
-        byte[] utf8 = text.getBytes(UTF_8);
-        return string(utf8, 0, utf8.length);
+        int length = text.length();
+        reserve(length + 2);
+        for (int i = 0; i < length; i++) {
+            char c = text.charAt(i);
+            if (c >= ESCAPES.length || ESCAPES[c] != 0) {
+                byte[] utf8 = text.getBytes(UTF_8);
+                return string(utf8, 0, utf8.length);
+            }
+            bytes[size + 1 + i] = (byte) c;
+        }
+        bytes[size] = '"';
+        bytes[size + length + 1] = '"';
+        size += length + 2;
+        return this;
     }
 
     /** Quotes and escapes UTF-8 text, which it does not check. */

@@ -40,13 +40,18 @@ public final class Cluster implements AutoCloseable {
             Map.of("request.timeout.ms", 5000, "default.api.timeout.ms", 5000, "retry.backoff.ms", 50);
 
     private static final Map<String, Object> READER_TUNING = Map.of(
-            ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 250,
-            ConsumerConfig.FETCH_MAX_BYTES_CONFIG, 8 << 20,
-            ConsumerConfig.MAX_POLL_RECORDS_CONFIG, POLL_RECORDS,
-            ConsumerConfig.RECEIVE_BUFFER_CONFIG, -1,
-            ConsumerConfig.METADATA_MAX_AGE_CONFIG, 10_000,
-            ConsumerConfig.REQUEST_TIMEOUT_MS_CONFIG, 10_000,
-            ConsumerConfig.DEFAULT_API_TIMEOUT_MS_CONFIG, 10_000);
+            ConsumerConfig.FETCH_MAX_BYTES_CONFIG,
+            8 << 20,
+            ConsumerConfig.MAX_POLL_RECORDS_CONFIG,
+            POLL_RECORDS,
+            ConsumerConfig.RECEIVE_BUFFER_CONFIG,
+            -1,
+            ConsumerConfig.METADATA_MAX_AGE_CONFIG,
+            10_000,
+            ConsumerConfig.REQUEST_TIMEOUT_MS_CONFIG,
+            10_000,
+            ConsumerConfig.DEFAULT_API_TIMEOUT_MS_CONFIG,
+            10_000);
 
     private static final Map<String, Object> READER = Map.of(
             ConsumerConfig.ISOLATION_LEVEL_CONFIG,
@@ -87,7 +92,10 @@ public final class Cluster implements AutoCloseable {
     private <V> KafkaConsumer<byte[], V> reader(Map<String, ?> settings, Deserializer<V> values) {
         Map<String, Object> required = new HashMap<>(READER);
         required.putAll(settings);
-        return new KafkaConsumer<>(config.client(READER_TUNING, required), new ByteArrayDeserializer(), values);
+        Map<String, Object> tuning = new HashMap<>(READER_TUNING);
+        tuning.put(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, config.every(250));
+
+        return new KafkaConsumer<>(config.client(tuning, required), new ByteArrayDeserializer(), values);
     }
 
     /** Leaves out the topics that do not exist. */

@@ -98,7 +98,10 @@ public final class EmbeddedBroker implements AutoCloseable {
         settings.put("transaction.abort.timed.out.transaction.cleanup.interval.ms", "1000");
         // After a crash the broker may register again only once its old session has run out.
         settings.put("broker.session.timeout.ms", "2000");
-        settings.put("broker.heartbeat.interval.ms", "200");
+        settings.put("broker.heartbeat.interval.ms", "500");
+        // Otherwise the controller writes and syncs an empty record twice a second, for followers that it does not
+        // have.
+        settings.put("metadata.max.idle.interval.ms", "0");
         // A lone node has nobody to hand its partitions to.
         settings.put("controlled.shutdown.enable", "false");
         for (String topic : List.of("offsets.topic", "transaction.state.log", "share.coordinator.state.topic")) {

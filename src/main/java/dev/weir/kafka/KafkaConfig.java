@@ -81,6 +81,11 @@ public record KafkaConfig(
         return bootstrap.isEmpty();
     }
 
+    /** How often to do a chore. With the embedded broker there is no other replica to notice, and a laptop to spare. */
+    public int every(int millis) {
+        return isEmbedded() ? 4 * millis : millis;
+    }
+
     public String address() {
         return bootstrap.orElse("127.0.0.1:" + embedded.port());
     }

@@ -44,7 +44,7 @@ public final class Loop<T extends Task> implements Steps {
     private static final int RUN_BYTES = 32 << 10;
     private static final int RUN_RECORDS = 64;
     private static final long ROUND_MILLIS = 200;
-    private static final Duration IDLE_POLL = Duration.ofMillis(250);
+    private static final Duration IDLE_POLL = Duration.ofMillis(400);
     private static final Duration WAITING_POLL = Duration.ofMillis(20);
     private static final Duration REPLAY_POLL = Duration.ofMillis(5);
     private static final Duration CLOSE_LIMIT = Duration.ofSeconds(2);
@@ -83,7 +83,7 @@ public final class Loop<T extends Task> implements Steps {
                 ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG,
                 10_000,
                 ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG,
-                500,
+                cluster.config().every(500),
                 ConsumerConfig.MAX_POLL_INTERVAL_MS_CONFIG,
                 30_000));
         String client = stage.name() + "-" + instance;

@@ -10,6 +10,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
 import org.apache.kafka.common.KafkaException;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -24,7 +25,11 @@ public final class StepVerticle extends VerticleBase {
     private final String name;
     private final Supplier<? extends Steps> factory;
     private final Promise<Void> ended = Promise.promise();
-    private boolean stopping;
+    private volatile boolean stopping;
+
+    /** Vert.x closes a pool once nothing refers to it, even while its last task runs. */
+    @SuppressWarnings("UnusedVariable")
+    private @Nullable WorkerExecutor held;
 
     /** {@code factory} is called on the worker thread. */
     public StepVerticle(String name, Supplier<? extends Steps> factory) {
@@ -35,6 +40,7 @@ public final class StepVerticle extends VerticleBase {
     @Override
     public Future<?> start() {
         WorkerExecutor worker = vertx.createSharedWorkerExecutor("weir-" + name, 1, 2, TimeUnit.MINUTES);
+        held = worker;
         return worker.<Steps>executeBlocking(factory::get, false).onSuccess(steps -> repeat(worker, steps));
     }
 
@@ -61,11 +67,11 @@ public final class StepVerticle extends VerticleBase {
     }
 
     /** Steps can be much shorter than the hop to the event loop and back. */
-    private static boolean runAWhile(Steps steps) throws InterruptedException {
-        long until = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(50);
+    private boolean runAWhile(Steps steps) throws InterruptedException {
+        long until = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(2000);
         do {
             steps.step();
-        } while (System.nanoTime() - until < 0);
+        } while (!stopping && System.nanoTime() - until < 0);
         return true;
     }
 

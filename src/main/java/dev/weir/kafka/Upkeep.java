@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 /** What a loop does now and then, none of which its results rest on. No method blocks. */
 final class Upkeep {
     private static final long OFFSETS_EVERY_MILLIS = 1000;
-    private static final long LOOK_EVERY_MILLIS = 5000;
+    private static final int LOOK_EVERY_MILLIS = 5000;
 
     private final Cluster cluster;
     private final boolean trims;
@@ -59,7 +59,7 @@ final class Upkeep {
             return extents;
         }
         if (look == null && now >= nextLook && !lanes.isEmpty()) {
-            nextLook = now + LOOK_EVERY_MILLIS;
+            nextLook = now + cluster.config().every(LOOK_EVERY_MILLIS);
             look = cluster.extents(
                     lanes.stream().map(lane -> lane.input().topic()).collect(Collectors.toSet()),
                     IsolationLevel.READ_UNCOMMITTED);

@@ -27,7 +27,10 @@ import org.apache.kafka.common.TopicPartition;
 
 /** Keeps a {@link View} up with Kafka, and wakes those who wait for it. */
 public final class Follower {
-    private static final Duration POLL = Duration.ofMillis(250);
+    private static final Duration POLL = Duration.ofMillis(400);
+
+    /** A fetch ends as soon as there is a record, and the view never turns to other partitions meanwhile. */
+    private static final int FETCH_WAIT_MILLIS = 2000;
 
     private record Waiter(BooleanSupplier condition, CompletableFuture<Void> met) {}
 
@@ -66,10 +69,15 @@ public final class Follower {
     private CompletableFuture<Map<TopicPartition, Long>> targets(Cluster cluster, Instant deadline) {
         long asked = System.nanoTime();
         return cluster.offsets(partitions, OffsetSpec.latest(), IsolationLevel.READ_COMMITTED)
-                .thenCompose(ends -> contact.trusts(asked, System.nanoTime())
+                .thenCompose(ends -> isAlone(cluster) || contact.trusts(asked, System.nanoTime())
                         ? CompletableFuture.completedFuture(ends)
                         : when(() -> contact.isSettled(System.nanoTime()), deadline)
                                 .thenCompose(settled -> targets(cluster, deadline)));
+    }
+
+    /** No other broker can have taken the embedded one's place. */
+    private static boolean isAlone(Cluster cluster) {
+        return cluster.config().isEmbedded();
     }
 
     /** {@code condition} is tested now and after each poll, on any thread, so it must not block. */
@@ -98,8 +106,11 @@ public final class Follower {
     }
 
     public Steps reading(Cluster cluster) {
-        KafkaConsumer<byte[], byte[]> consumer =
-                cluster.reader(Map.of(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "earliest"));
+        KafkaConsumer<byte[], byte[]> consumer = cluster.reader(Map.of(
+                ConsumerConfig.AUTO_OFFSET_RESET_CONFIG,
+                "earliest",
+                ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG,
+                FETCH_WAIT_MILLIS));
         consumer.assign(partitions);
         consumer.seekToBeginning(partitions);
         return new Steps() {
@@ -108,7 +119,7 @@ public final class Follower {
             @Override
             public void step() {
                 try {
-                    if (ping.isDone() && contact.isDue(System.nanoTime())) {
+                    if (!isAlone(cluster) && ping.isDone() && contact.isDue(System.nanoTime())) {
                         ping = targets(cluster, Instant.now());
                     }
                     take(consumer);

@@ -1,7 +1,5 @@
 package dev.weir.ingest.otlp;
 
-import static java.util.Objects.requireNonNull;
-
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonFactoryBuilder;
 import com.fasterxml.jackson.core.JsonLocation;
@@ -14,6 +12,8 @@ import com.google.protobuf.Descriptors.Descriptor;
 import com.google.protobuf.Descriptors.EnumValueDescriptor;
 import com.google.protobuf.Descriptors.FieldDescriptor;
 import com.google.protobuf.Message;
+import io.opentelemetry.proto.common.v1.AnyValue;
+import io.opentelemetry.proto.common.v1.KeyValue;
 import java.io.IOException;
 import java.util.Base64;
 import java.util.HashMap;
@@ -22,6 +22,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads a request in OTLP's JSON. Protobuf's own JSON reader does not serve: it takes trace ids for base64, and fails
@@ -32,8 +33,12 @@ final class JsonRequest {
             .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
             .disable(JsonFactory.Feature.FAIL_ON_SYMBOL_HASH_OVERFLOW)
             .build();
-    private static final Map<Descriptor, Map<String, FieldDescriptor>> FIELDS = new ConcurrentHashMap<>();
+    private static final Map<Descriptor, Map<String, Field>> FIELDS = new ConcurrentHashMap<>();
     private static final Map<String, String> AS_DOUBLE = Map.of("int_value", "double_value", "as_int", "as_double");
+
+    /** {@code wider} takes a number that does not fit this field. */
+    private record Field(
+            FieldDescriptor descriptor, @Nullable FieldDescriptor wider) {}
 
     /** JSON that is well formed, but not OTLP. */
     private static final class Misfit extends JsonParseException {
@@ -75,17 +80,16 @@ final class JsonRequest {
             throw new Misfit(json, what + " must be an object");
         }
         memory.accept(ProtobufRequest.MESSAGE_BYTES);
-        Map<String, FieldDescriptor> fields =
-                FIELDS.computeIfAbsent(message.getDescriptorForType(), JsonRequest::byName);
+        Map<String, Field> fields = FIELDS.computeIfAbsent(message.getDescriptorForType(), JsonRequest::byName);
         for (String name = json.nextFieldName(); name != null; name = json.nextFieldName()) {
-            FieldDescriptor field = fields.get(name);
-            if (json.nextToken() == JsonToken.VALUE_NULL || field == null) {
+            Field known = fields.get(name);
+            if (json.nextToken() == JsonToken.VALUE_NULL || known == null) {
                 json.skipChildren();
-            } else if (!field.isRepeated()) {
-                FieldDescriptor fitting = AS_DOUBLE.containsKey(field.getName()) && isBeyondLong()
-                        ? requireNonNull(fields.get(AS_DOUBLE.get(field.getName())))
-                        : field;
-                message.setField(fitting, value(message, fitting));
+                continue;
+            }
+            FieldDescriptor field = known.wider() != null && isBeyondLong() ? known.wider() : known.descriptor();
+            if (!field.isRepeated()) {
+                set(message, field, value(message, field));
             } else if (json.currentToken() != JsonToken.START_ARRAY) {
                 throw new Misfit(json, field.getJsonName() + " must be an array");
             } else {
@@ -98,10 +102,29 @@ final class JsonRequest {
         return message;
     }
 
+    /** Attributes are most of a request, and are spared protobuf's reflection. */
+    private static void set(Message.Builder message, FieldDescriptor field, Object value) {
+        if (message instanceof KeyValue.Builder pair && value instanceof AnyValue any) {
+            pair.setValue(any);
+        } else if (message instanceof KeyValue.Builder pair && value instanceof String key) {
+            pair.setKey(key);
+        } else if (message instanceof AnyValue.Builder any && value instanceof String text) {
+            any.setStringValue(text);
+        } else {
+            message.setField(field, value);
+        }
+    }
+
+    private static Message.Builder newBuilder(Message.Builder parent, FieldDescriptor field) {
+        Descriptor type = field.getMessageType();
+        return type == KeyValue.getDescriptor()
+                ? KeyValue.newBuilder()
+                : type == AnyValue.getDescriptor() ? AnyValue.newBuilder() : parent.newBuilderForField(field);
+    }
+
     private Object value(Message.Builder parent, FieldDescriptor field) throws IOException {
         if (field.getJavaType() == FieldDescriptor.JavaType.MESSAGE) {
-            return message(parent.newBuilderForField(field), field.getJsonName())
-                    .build();
+            return message(newBuilder(parent, field), field.getJsonName()).build();
         }
         if (json.currentToken().isStructStart()) {
             throw new Misfit(json, field.getJsonName() + " must be a single value");
@@ -145,20 +168,24 @@ final class JsonRequest {
 
     /** An id that is not valid means that there is no trace. */
     private static byte[] id(String text) {
-        return text.length() % 2 == 0 && text.chars().allMatch(HexFormat::isHexDigit)
-                ? HexFormat.of().parseHex(text)
-                : new byte[0];
+        try {
+            return HexFormat.of().parseHex(text);
+        } catch (IllegalArgumentException e) {
+            return new byte[0];
+        }
     }
 
     private static byte[] base64(String text) {
         return Base64.getDecoder().decode(text.replace('-', '+').replace('_', '/'));
     }
 
-    private static Map<String, FieldDescriptor> byName(Descriptor type) {
-        Map<String, FieldDescriptor> fields = new HashMap<>();
-        for (FieldDescriptor field : type.getFields()) {
-            fields.put(field.getJsonName(), field);
-            fields.put(field.getName(), field);
+    private static Map<String, Field> byName(Descriptor type) {
+        Map<String, Field> fields = new HashMap<>();
+        for (FieldDescriptor descriptor : type.getFields()) {
+            String wider = AS_DOUBLE.get(descriptor.getName());
+            Field field = new Field(descriptor, wider == null ? null : type.findFieldByName(wider));
+            fields.put(descriptor.getJsonName(), field);
+            fields.put(descriptor.getName(), field);
         }
         return fields;
     }

@@ -16,7 +16,8 @@ final class Origin {
     private static final String INSTANCE = "service_instance_id";
 
     /** Prometheus sets {@code job} and {@code instance} for the scrape's target. */
-    private static final Set<String> TAKEN = Set.of("job", "instance", SERVICE, INSTANCE);
+    private static final Set<String> TAKEN = Set.of(
+            "job", "instance", SERVICE, INSTANCE, "service.instance.id", "service.instance_id", "service_instance.id");
 
     private static final Set<String> IN_LABELS = Set.of("service.name", "service.namespace", "host.name");
 
@@ -47,10 +48,10 @@ final class Origin {
         out.member("labels").put('{');
         for (KeyValue attribute : attributes) {
             String name = attribute.getKey();
-            String prefix = TAKEN.contains(name.replace('.', '_'))
-                    ? "exported_"
-                    : !name.isEmpty() && Character.isDigit(name.charAt(0)) ? "key_" : "";
-            Values.optional(out, prefix + name, Values.text(attribute.getValue()));
+            String label = TAKEN.contains(name)
+                    ? "exported_" + name
+                    : !name.isEmpty() && Character.isDigit(name.charAt(0)) ? "key_" + name : name;
+            Values.optional(out, label, Values.text(attribute.getValue()));
         }
         Values.optional(out, SERVICE, service);
         Values.optional(out, INSTANCE, overwrites ? madeInstance : instance);
