@@ -62,7 +62,7 @@ final class Serve implements Callable<Integer> {
                                 server.url("ingest").orElse("none"),
                                 server.url("ops").orElse("none"));
             } else {
-                spec.commandLine().getOut().println(greeting(config.kafka(), server));
+                spec.commandLine().getOut().println(greeting(config, server));
             }
             server.awaitEnd();
             return ExitCode.OK;
@@ -80,7 +80,10 @@ final class Serve implements Callable<Integer> {
         Runtime.getRuntime().halt(clean ? ExitCode.OK : ExitCode.SOFTWARE);
     }
 
-    private String greeting(KafkaConfig kafka, Server server) {
+    private String greeting(WeirConfig config, Server server) {
+        KafkaConfig kafka = config.kafka();
+        String key = config.ingest().needsKey() ? "-H 'Authorization: Bearer KEY' " : "";
+        String token = config.ops().token().isPresent() ? "-H 'Authorization: Bearer TOKEN' " : "";
         List<String> lines = new ArrayList<>(List.of(Weir.Version.TEXT + " is listening"));
         server.url("ingest").ifPresent(url -> lines.add("  ingest  " + url));
         server.url("ops")
@@ -93,10 +96,10 @@ final class Serve implements Callable<Integer> {
                         : ""));
         lines.add("Try:");
         server.url("ingest")
-                .ifPresent(url ->
-                        lines.add("  curl " + url + "/v1/events/activity -d '{\"user\":\"ada\",\"name\":\"login\"}'"));
+                .ifPresent(url -> lines.add(
+                        "  curl " + key + url + "/v1/events/activity -d '{\"user\":\"ada\",\"name\":\"login\"}'"));
         String read = roles.contains(Role.AGGREGATOR) ? "/metrics/feeds?wait=true" : "/health/ready";
-        server.url("ops").ifPresent(url -> lines.add("  curl '" + url + read + "'"));
+        server.url("ops").ifPresent(url -> lines.add("  curl " + token + "'" + url + read + "'"));
         return String.join(System.lineSeparator(), lines);
     }
 }

@@ -68,8 +68,7 @@ final class Wiring {
 
     private static void console(Parts parts, boolean demo) {
         IngestConfig ingest = parts.config.ingest();
-        var posting = new ConsoleRoutes.Ingest(
-                ingest.scheme(), ingest.address().port(), !ingest.keys().isEmpty() && !ingest.anonymous());
+        var posting = new ConsoleRoutes.Ingest(ingest.scheme(), ingest.address().port(), ingest.needsKey());
         var about = new ConsoleRoutes.About(
                 Weir.Version.TEXT, parts.config.ops().token().isPresent(), demo, posting);
         parts.mountOnOps(new ConsoleRoutes(about)::mount);

@@ -117,7 +117,7 @@ public final class Event {
             return -1;
         }
         int next = size;
-        words[next++] = to - from;
+        words[next++] = (long) to - from;
         for (; from + Long.BYTES < to; from += Long.BYTES) {
             words[next++] = Words.at(bytes, from);
         }

@@ -119,7 +119,7 @@ public final class EventReader {
         if (keySlot != NO_SLOT) {
             places[2 * keySlot] = Event.RECORD_KEY;
         }
-        if (json.isObject(JsonIndex.ROOT)) {
+        if (json.isObject(JsonIndex.ROOT) && to - from >= Long.BYTES) {
             find(json, JsonIndex.ROOT, root, places);
             shapes.learn(json, from, to, places);
         }

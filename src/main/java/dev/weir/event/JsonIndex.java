@@ -60,6 +60,11 @@ public final class JsonIndex {
         return 64 + Integer.BYTES * size;
     }
 
+    /** How many nodes there are. */
+    int values() {
+        return size / WIDTH;
+    }
+
     void reset(byte[] text) {
         bytes = text;
         size = 0;

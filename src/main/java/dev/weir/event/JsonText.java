@@ -83,7 +83,10 @@ final class JsonText {
             } else if (c == '\\') {
                 at = escape(at + 1);
             } else if (c >= 0x80) {
-                at = multibyte(at, c);
+                do {
+                    at = multibyte(at, c);
+                    c = peek(at);
+                } while (c >= 0x80);
             } else if (c >= ' ') {
                 at++;
             } else {
@@ -110,6 +113,12 @@ final class JsonText {
 
     /** The second byte's range rules out overlong forms, surrogates and code points beyond Unicode. */
     private int multibyte(int at, int lead) throws InvalidEvent {
+        if (continues(at + 1) && lead >= 0xC2 && lead < 0xE0) {
+            return at + 2;
+        }
+        if (continues(at + 1) && continues(at + 2) && lead > 0xE0 && lead < 0xED) {
+            return at + 3;
+        }
         int length = lead >= 0xF0 ? 4 : lead >= 0xE0 ? 3 : 2;
         int low = lead == 0xE0 ? 0xA0 : lead == 0xF0 ? 0x90 : 0x80;
         int high = lead == 0xED ? 0x9F : lead == 0xF4 ? 0x8F : 0xBF;
@@ -121,6 +130,10 @@ final class JsonText {
             high = 0xBF;
         }
         return at + length;
+    }
+
+    private boolean continues(int at) {
+        return (peek(at) & 0xC0) == 0x80;
     }
 
     private int number(int start) throws InvalidEvent {

@@ -16,8 +16,10 @@ final class Shapes {
     private static final int MAX_VALUES = 256;
     private static final int MAX_SIBLINGS = 16;
 
-    /** After this many strange texts it starts again, since apps change. */
+    /** Of every so many strange texts it studies only the first few; then it starts again, since apps change. */
     private static final int PATIENCE = 1 << 16;
+
+    private static final int STUDIED = 1 << 11;
 
     /** What stands between two values, in a tree of all the gaps that have followed one another. */
     private static final class Gap {
@@ -28,6 +30,7 @@ final class Shapes {
         final int tailLength;
 
         final long tail;
+        final long head;
 
         @Nullable
         Gap next;
@@ -43,17 +46,18 @@ final class Shapes {
             length = to - from;
             tailLength = Math.min(length, Long.BYTES);
             tail = Words.before(bytes, to, tailLength);
+            head = length > Long.BYTES ? Words.at(bytes, from) : 0;
         }
 
         boolean isAt(byte[] bytes, int at, int limit) {
             int end = at + length;
-            if (end > limit || Words.before(bytes, end, tailLength) != tail) {
+            if (end > limit
+                    || Words.before(bytes, end, tailLength) != tail
+                    || (length > Long.BYTES && Words.at(bytes, at) != head)) {
                 return false;
             }
-            for (int i = 0; i + Long.BYTES < length; i += Long.BYTES) {
-                if (Words.at(bytes, at + i) != Words.at(text, i)) {
-                    return false;
-                }
+            if (length > 2 * Long.BYTES && !Arrays.equals(text, 0, length, bytes, at, end)) {
+                return false;
             }
             // Otherwise it may be only the start of a longer gap.
             return end == limit ? places != null : places == null && JsonText.startsScalar(bytes[end]);
@@ -95,13 +99,13 @@ final class Shapes {
         return false;
     }
 
-    /** Takes an object that fills this range. Each place is the start or the end of a value, or negative. */
+    /** Takes an object that fills this range of a word or more. Each place is the start or the end of a value, or negative. */
     void learn(JsonIndex json, int from, int to, int[] places) {
         if (++strange == PATIENCE) {
             forget();
         }
         byte[] bytes = json.bytes();
-        if (weight >= MAX_WEIGHT || bytes.length < Long.BYTES) {
+        if (strange > STUDIED || json.values() > MAX_VALUES) {
             return;
         }
         Gap last = null;
@@ -109,7 +113,7 @@ final class Shapes {
         marks[1] = from;
         for (int node = JsonIndex.ROOT; node < json.next(JsonIndex.ROOT); node = JsonIndex.first(node)) {
             if (!json.isContainer(node)) {
-                last = count > MAX_VALUES ? null : after(last, bytes, marks[count], json.start(node));
+                last = after(last, bytes, marks[count], json.start(node));
                 if (last == null) {
                     return;
                 }

@@ -20,6 +20,11 @@ public enum StandardField {
 
     private final String word = name().toLowerCase(Locale.ROOT);
 
+    /** Whether a metric of this {@link #KIND} only rises, so that its value is never negative. */
+    public static boolean onlyRises(String kind) {
+        return kind.equals("counter") || kind.equals("cumulative") || kind.equals("sum");
+    }
+
     /** The field's name in an envelope, a config and a query. */
     public String word() {
         return word;

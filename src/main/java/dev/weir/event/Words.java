@@ -10,7 +10,6 @@ public final class Words {
     static final long HIGH_BITS = ONES << 7;
 
     private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
-    private static final int MAX_DIGITS = 18;
 
     private Words() {}
 
@@ -35,31 +34,30 @@ public final class Words {
         return ((values + (0x80 - 10) * ONES) | values) & HIGH_BITS;
     }
 
-    /** The value of up to 18 digits; -1 for any other text. */
+    /** The value of up to 16 digits; -1 for any other text. The array holds at least a word. */
     public static long digits(byte[] bytes, int from, int to) {
-        if (to <= from || to - from > MAX_DIGITS) {
+        int count = to - from;
+        if (count <= 0 || count > 2 * Long.BYTES) {
             return -1;
         }
-        long value = 0;
-        int at = from;
-        for (; at + Long.BYTES <= to; at += Long.BYTES) {
-            long word = at(bytes, at);
-            if (nonDigits(word) != 0) {
-                return -1;
-            }
-            // Neighbours join into pairs, fours and then all eight.
-            word &= 0x0F * ONES;
-            word = (word * 10 + (word >>> 8)) & 0x00FF00FF00FF00FFL;
-            word = (word * 100 + (word >>> 16)) & 0x0000FFFF0000FFFFL;
-            value = value * 100_000_000 + ((word * 10_000 + (word >>> 32)) & 0xFFFFFFFFL);
+        if (count <= Long.BYTES) {
+            return eight(bytes, to, count);
         }
-        for (; at < to; at++) {
-            int digit = bytes[at] - '0';
-            if (digit < 0 || digit > 9) {
-                return -1;
-            }
-            value = value * 10 + digit;
+        long high = eight(bytes, to - Long.BYTES, count - Long.BYTES);
+        long low = eight(bytes, to, Long.BYTES);
+        return (high | low) < 0 ? -1 : high * 100_000_000 + low;
+    }
+
+    private static long eight(byte[] bytes, int end, int count) {
+        int zeros = Long.SIZE - Byte.SIZE * count;
+        long word = before(bytes, end, count);
+        if (nonDigits(word) << zeros != 0) {
+            return -1;
         }
-        return value;
+        // Neighbours join into pairs, fours and then all eight.
+        word = (word << zeros) & (0x0F * ONES);
+        word = (word * 10 + (word >>> 8)) & 0x00FF00FF00FF00FFL;
+        word = (word * 100 + (word >>> 16)) & 0x0000FFFF0000FFFFL;
+        return (word * 10_000 + (word >>> 32)) & 0xFFFFFFFFL;
     }
 }

@@ -83,8 +83,7 @@ final class MetricSelector implements Selector {
     }
 
     private static boolean falls(String kind, Sample sample) {
-        return sample.number().signum() < 0
-                && (kind.equals("counter") || kind.equals("cumulative") || kind.equals("sum"));
+        return sample.number().signum() < 0 && StandardField.onlyRises(kind);
     }
 
     /** An empty value is no label, as in Prometheus. Labels that clean to one name join their values. */

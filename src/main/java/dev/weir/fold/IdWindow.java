@@ -47,6 +47,7 @@ public final class IdWindow {
         private static final long serialVersionUID = 1;
 
         /** Only keeps the compiler from dropping the reads. */
+        @SuppressWarnings("UnusedVariable")
         long touched;
 
         Index(LongHash.Strategy strategy) {

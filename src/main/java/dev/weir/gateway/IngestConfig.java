@@ -53,6 +53,10 @@ public record IngestConfig(Address address, List<Key> keys, boolean anonymous, O
         return tls.isPresent() ? "https" : "http";
     }
 
+    public boolean needsKey() {
+        return !keys.isEmpty() && !anonymous;
+    }
+
     /** Whether being on this machine is all that a client needs. */
     boolean trustsLoopback() {
         return keys.isEmpty() && !anonymous;

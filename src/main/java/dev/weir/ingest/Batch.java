@@ -2,16 +2,15 @@ package dev.weir.ingest;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.dynatrace.hash4j.hashing.HashValue128;
 import com.dynatrace.hash4j.hashing.Hashing;
 import dev.weir.event.InvalidEvent;
 import dev.weir.event.InvalidEvent.Reason;
 import dev.weir.event.JsonIndex;
 import dev.weir.event.JsonScanner;
+import dev.weir.event.MadeIds;
 import dev.weir.event.Rejection;
 import dev.weir.event.StreamSpec;
 import java.util.ArrayList;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.function.LongConsumer;
 import java.util.function.Supplier;
@@ -192,13 +191,11 @@ public final class Batch {
     /** Part of the stored format: a retry must get the same id from any release. */
     private String id(String idempotencyKey, JsonIndex event) {
         int start = event.start(JsonIndex.ROOT);
-        HashValue128 hash = Hashing.murmur3_128()
+        return MadeIds.of(Hashing.murmur3_128()
                 .hashStream()
                 .putString(idempotencyKey)
                 .putInt(size())
                 .putBytes(event.bytes(), start, event.end() - start)
-                .get();
-        HexFormat hex = HexFormat.of();
-        return hex.toHexDigits(hash.getMostSignificantBits()) + hex.toHexDigits(hash.getLeastSignificantBits());
+                .get());
     }
 }

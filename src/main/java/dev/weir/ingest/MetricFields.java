@@ -7,6 +7,7 @@ import static dev.weir.event.StandardField.VALUE;
 import dev.weir.event.InvalidEvent;
 import dev.weir.event.InvalidEvent.Reason;
 import dev.weir.event.JsonIndex;
+import dev.weir.event.StandardField;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Locale;
@@ -52,8 +53,7 @@ final class MetricFields {
         if (number == null) {
             throw new InvalidEvent(Reason.BAD_VALUE, "the value " + found.excerpt(VALUE) + " is not a finite number");
         }
-        boolean rises = kind.equals("counter") || kind.equals("cumulative") || kind.equals("sum");
-        if (rises && number.startsWith("-") && new BigDecimal(number).signum() < 0) {
+        if (StandardField.onlyRises(kind) && number.startsWith("-") && new BigDecimal(number).signum() < 0) {
             throw new InvalidEvent(
                     Reason.BAD_VALUE, "the value of a " + kind + " cannot be negative; a gauge can go both ways");
         }

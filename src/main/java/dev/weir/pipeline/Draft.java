@@ -3,19 +3,18 @@ package dev.weir.pipeline;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.dynatrace.hash4j.hashing.HashStream128;
-import com.dynatrace.hash4j.hashing.HashValue128;
 import com.dynatrace.hash4j.hashing.Hashing;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import dev.weir.event.EventReader;
 import dev.weir.event.FieldPath;
 import dev.weir.event.InvalidEvent;
+import dev.weir.event.MadeIds;
 import dev.weir.event.StandardField;
 import dev.weir.ingest.EventRecord;
 import dev.weir.ingest.Rewriter;
 import java.time.Instant;
 import java.util.EnumMap;
-import java.util.HexFormat;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -60,9 +59,7 @@ record Draft(
         for (Object part : parts) {
             stream.putString(part.toString());
         }
-        HashValue128 hash = stream.get();
-        return HexFormat.of().toHexDigits(hash.getMostSignificantBits())
-                + HexFormat.of().toHexDigits(hash.getLeastSignificantBits());
+        return MadeIds.of(stream.get());
     }
 
     /** An external record may hold no object. Its text then stands under {@code message}, other JSON under {@code value}. */

@@ -8,6 +8,7 @@ import dev.weir.feed.Catalog;
 import dev.weir.fold.FoldTask;
 import dev.weir.task.Extent;
 import dev.weir.testing.MemoryCluster;
+import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
@@ -32,20 +33,20 @@ class DeliveryTest {
                 stream -> (value, time) -> value);
         task.start(new Extent("id", 0, 300));
         String words = IntStream.range(0, 10_000).mapToObj(i -> "w" + i).collect(Collectors.joining(" "));
-        List<ConsumerRecord<byte[], byte[]>> poll = IntStream.range(0, 300)
+        List<ConsumerRecord<byte[], ByteBuffer>> poll = IntStream.range(0, 300)
                 .mapToObj(offset -> record(
                         offset,
                         "{\"v\":1,\"received\":1,\"time\":1,\"host\":\"h" + offset + "\",\"message\":\"" + words
                                 + "\"}"))
                 .toList();
 
-        long rest = Loop.deliver(task, poll, new OffsetAndMetadata(300), task::accept, task::advance)
+        long rest = Loop.deliver(task, poll, new OffsetAndMetadata(300), task::acceptAll, task::advance)
                 .orElseThrow();
 
         assertThat(rest).isBetween(1L, 10L).isEqualTo(task.next());
     }
 
-    private static ConsumerRecord<byte[], byte[]> record(long offset, String value) {
+    private static ConsumerRecord<byte[], ByteBuffer> record(long offset, String value) {
         return new ConsumerRecord<>(
                 "weir.logs",
                 0,
@@ -55,7 +56,7 @@ class DeliveryTest {
                 -1,
                 value.length(),
                 null,
-                value.getBytes(UTF_8),
+                ByteBuffer.wrap(value.getBytes(UTF_8)),
                 new RecordHeaders(),
                 Optional.empty());
     }

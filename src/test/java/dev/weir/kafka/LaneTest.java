@@ -149,9 +149,9 @@ class LaneTest {
     void commitsAreSpacedAndComeOnlyWhenSomethingMoved() {
         stage.send(0, 1);
         Lane<Summing.Sum> lane = owner();
-        assertThat(lane.isDue(Loop.millis(), true)).isFalse();
+        assertThat(lane.isDue(Loop.millis(), true, () -> 0)).isFalse();
         feed(lane);
-        assertThat(lane.isDue(Loop.millis(), true)).isTrue();
+        assertThat(lane.isDue(Loop.millis(), true, () -> 0)).isTrue();
 
         // As if the commit took at least 700 ms.
         long began = Loop.millis() - 700;
@@ -160,8 +160,23 @@ class LaneTest {
         stage.send(0, 2);
         feed(lane);
 
-        assertThat(lane.isDue(began + 1399, true)).isFalse();
-        assertThat(lane.isDue(began + 2000, true)).isTrue();
+        assertThat(lane.isDue(began + 1399, true, () -> 0)).isFalse();
+        assertThat(lane.isDue(began + 2000, true, () -> 0)).isTrue();
+    }
+
+    @Test
+    void commitsAreFewerInABacklog() {
+        stage.send(0, 1);
+        Lane<Summing.Sum> lane = owner();
+        feed(lane);
+        long began = Loop.millis();
+        lane.commit(cluster.topicIds(List.of(stage.input)), began);
+        tendUntil(lane, () -> lane.committed() == 1);
+        stage.send(0, 2);
+        feed(lane);
+
+        assertThat(lane.isDue(began + 999, true, () -> 1_000_000)).isFalse();
+        assertThat(lane.isDue(began + 2000, true, () -> 1_000_000)).isTrue();
     }
 
     @Test

@@ -14,8 +14,14 @@ record AggregateInputsScenario() implements Scenario {
     public void run(Rig rig, Plan whole, Report report) throws Exception {
         Plan plan = whole.dividedBy(3);
         // These share their processes, so each warms them for the rest.
-        List<Shape> shapes =
-                List.of(Shape.SMALL, Shape.LARGE, Shape.NON_ASCII, Shape.DEEP, Shape.HOT_KEY, Shape.MANY_SERIES);
+        List<Shape> shapes = List.of(
+                Shape.SMALL,
+                Shape.LARGE,
+                Shape.NON_ASCII,
+                Shape.DEEP,
+                Shape.OPTIONAL_FIELDS,
+                Shape.HOT_KEY,
+                Shape.MANY_SERIES);
         compare(rig, plan.warmingAtMost(1), report, WeirAggregator.oneFeed(), shapes, Broker.PARTITIONS);
         compare(
                 rig,

@@ -1,15 +1,25 @@
 package dev.weir.bench;
 
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 
 /** {@code weir serve} with its embedded broker, an empty folder and no heap flags: how it starts, and how it idles. */
 record AllInOneScenario() implements Scenario {
-    /** How many idle spells it has to settle, before the one that counts. */
-    private static final int SETTLING = 2;
+    /** In turns' lengths. The JIT compiler works off what starting left it for about a minute. */
+    private static final int SETTLING = 10;
 
-    private record Turn(Seconds ready, double percentOfCore, long residentMib) {}
+    private static final int SPELL = 5;
+
+    private record Started(Weir weir, Seconds ready) {
+        @Override
+        public String toString() {
+            return ready.toString();
+        }
+    }
+
+    private record Idle(double percentOfCore, long residentMib) {}
 
     @Override
     public String name() {
@@ -18,10 +28,11 @@ record AllInOneScenario() implements Scenario {
 
     @Override
     public void run(Rig rig, Plan plan, Report report) throws Exception {
-        Turns<Turn> turns = plan.warmingAtMost(0).take(name(), () -> turn(rig, plan.time()));
-        double ready = turns.median(turn -> turn.ready().value());
-        double cpu = turns.median(Turn::percentOfCore);
-        double resident = turns.median(Turn::residentMib);
+        Turns<Started> starts = plan.warmingAtMost(0).take(name(), () -> start(rig));
+        Turns<Idle> turns = idle(starts.all().stream().map(Started::weir).toList(), plan.time());
+        double ready = starts.median(start -> start.ready().value());
+        double cpu = turns.median(Idle::percentOfCore);
+        double resident = turns.median(Idle::residentMib);
         report.goal("All-in-one process: first start", "ready within 5 s", "%.1f s".formatted(ready), ready <= 5);
         report.goal(
                 "All-in-one process: idle",
@@ -30,21 +41,34 @@ record AllInOneScenario() implements Scenario {
                 cpu < 3 && resident < 400);
     }
 
-    private Turn turn(Rig rig, Duration spell) throws Exception {
-        String yaml = "kafka: {embedded: {dir: data-%s, port: %s}}".formatted(UUID.randomUUID(), Rig.freePort());
+    private Started start(Rig rig) throws Exception {
+        String id = UUID.randomUUID().toString();
+        String yaml = "kafka: {embedded: {dir: data-%s, port: %s}}".formatted(id, Rig.freePort());
         long start = System.nanoTime();
-        Weir weir = rig.serve(name(), List.of(), Weir.BOTH_ROLES, yaml);
-        Seconds ready = Seconds.since(start);
-        Child child = weir.child();
-        Thread.sleep(SETTLING * spell.toMillis());
-        Duration cpuBefore = child.cpu();
-        Thread.sleep(spell.toMillis());
-        Turn turn = new Turn(
-                ready, 100.0 * child.cpu().minus(cpuBefore).toMillis() / spell.toMillis(), child.residentMib());
-        weir.post("{\"user\":\"ada\",\"name\":\"login\"}");
-        Samples.of(weir.get("/metrics/feeds?wait=true"), "activity_events_total")
-                .check(child, 1, 1);
-        child.stop();
-        return turn;
+        Started started =
+                new Started(rig.serve(name() + "-" + id, List.of(), Weir.BOTH_ROLES, yaml), Seconds.since(start));
+        // The next should not start beside this one's last work.
+        Thread.sleep(5000);
+        return started;
+    }
+
+    /** They idle side by side, and must then count an event. */
+    private static Turns<Idle> idle(List<Weir> all, Duration time) throws Exception {
+        Thread.sleep(SETTLING * time.toMillis());
+        List<Duration> before = all.stream().map(weir -> weir.child().cpu()).toList();
+        long spell = SPELL * time.toMillis();
+        Thread.sleep(spell);
+        List<Idle> turns = new ArrayList<>();
+        for (int i = 0; i < all.size(); i++) {
+            Child child = all.get(i).child();
+            turns.add(new Idle(100.0 * child.cpu().minus(before.get(i)).toMillis() / spell, child.residentMib()));
+        }
+        System.err.println("  " + turns);
+        for (Weir weir : all) {
+            weir.post("{\"user\":\"ada\",\"name\":\"login\"}");
+            Samples.of(weir.get("/metrics/feeds?wait=true"), "activity_events_total")
+                    .check(weir.child(), 1, 1);
+        }
+        return new Turns<>(turns);
     }
 }

@@ -7,6 +7,7 @@ enum Shape {
     LARGE("20 KB events"),
     NON_ASCII("non-ASCII text"),
     DEEP("objects 20 deep"),
+    OPTIONAL_FIELDS("twelve optional fields"),
     HOT_KEY("one hot key"),
     MANY_USERS("ten times the users"),
     MANY_SERIES("ten times the series");

@@ -84,6 +84,11 @@ record Traffic(
                 envelope -> hashes.contains(envelope.path("data").hashCode()));
     }
 
+    /** For a gateway that stores other events than were sent. */
+    Traffic anyStored() {
+        return new Traffic(stream, requests, eventsPerRequest, bytesPerEvent, envelope -> true);
+    }
+
     /** What was acknowledged must be found, and no more, except that a refused request may have been stored in part. */
     void checkCount(Child child, Result load, long found) {
         long unacknowledged = found - load.events();

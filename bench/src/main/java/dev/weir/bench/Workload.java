@@ -66,6 +66,11 @@ final class Workload {
         String added = switch (shape) {
             case LARGE ->
                 IntStream.range(0, 165).mapToObj(index -> item()).collect(Collectors.joining(",", "\"items\":[", "],"));
+            case OPTIONAL_FIELDS ->
+                IntStream.range(0, 12)
+                        .filter(field -> random.nextBoolean())
+                        .mapToObj(field -> "\"option%s\":%s,".formatted(field, random.nextInt(100)))
+                        .collect(Collectors.joining());
             case DEEP -> "\"tree\":" + tree(19) + ",";
             case NON_ASCII ->
                 Stream.generate(() -> pick(WORDS, random))

@@ -1,9 +1,9 @@
 package dev.weir.ingest.otlp;
 
-import com.dynatrace.hash4j.hashing.HashValue128;
 import com.dynatrace.hash4j.hashing.Hashing;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.google.protobuf.Message;
+import dev.weir.event.MadeIds;
 import dev.weir.ingest.Batch;
 import dev.weir.ingest.Dialect;
 import dev.weir.ingest.Given;
@@ -11,7 +11,6 @@ import dev.weir.ingest.Protocol;
 import io.opentelemetry.proto.logs.v1.LogsData;
 import io.opentelemetry.proto.metrics.v1.MetricsData;
 import java.io.IOException;
-import java.util.HexFormat;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 
@@ -63,10 +62,7 @@ public record Otlp(Signal signal, boolean protobuf) implements Protocol {
 
     /** Part of the stored format: a resend must get the same ids from any release. */
     private static Supplier<Given> ids(byte[] body) {
-        HashValue128 hash = Hashing.murmur3_128().hashBytesTo128Bits(body);
-        HexFormat hex = HexFormat.of();
-        String request =
-                hex.toHexDigits(hash.getMostSignificantBits()) + hex.toHexDigits(hash.getLeastSignificantBits());
+        String request = MadeIds.of(Hashing.murmur3_128().hashBytesTo128Bits(body));
         AtomicInteger place = new AtomicInteger();
         return () -> Given.id(request + "-" + place.getAndIncrement());
     }
