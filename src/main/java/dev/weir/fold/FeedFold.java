@@ -59,11 +59,12 @@ final class FeedFold {
         return next;
     }
 
-    /** Ignores an event before its own offset. {@code arrival} is the event's, but never in the future. */
-    void accept(Event event, long arrival) {
+    /** Ignores an event before its own offset. None is taken to have arrived after {@code now}. */
+    void accept(Event event, long now) {
         if (event.offset() < next) {
             return;
         }
+        long arrival = Math.min(event.received(), now);
         received = Math.max(received, arrival);
         elapse(arrival);
         if (where.test(event)) {

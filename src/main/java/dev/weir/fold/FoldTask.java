@@ -184,27 +184,30 @@ public final class FoldTask implements Task {
             events[i] = event;
         }
         ids.expect(identities);
+        List<Event> fresh = new ArrayList<>(events.length);
         for (int i = 0; i < events.length; i++) {
-            judge(records.get(i), events[i], identities[i]);
+            Event event = events[i];
+            if (event == null) {
+                unreadable++;
+                skipped.add(records.get(i).offset());
+                reject(records.get(i));
+            } else if (isNew(event, identities[i])) {
+                fresh.add(event);
+            }
         }
+        feeds.accept(fresh, now);
     }
 
-    private void judge(Input record, @Nullable Event event, @Nullable HashValue128 identity) {
-        if (event == null) {
-            unreadable++;
-            skipped.add(record.offset());
-            reject(record);
-            return;
-        }
+    private boolean isNew(Event event, @Nullable HashValue128 identity) {
         long arrival = Math.min(event.received(), now);
         received = Math.max(received, arrival);
         if (identity != null && !ids.add(identity, arrival)) {
             duplicates++;
-            skipped.add(record.offset());
-            return;
+            skipped.add(event.offset());
+            return false;
         }
         counted++;
-        feeds.accept(event, arrival);
+        return true;
     }
 
     private @Nullable Event read(Input record) {
@@ -257,7 +260,7 @@ public final class FoldTask implements Task {
     public void replay(Input record) {
         Event event = record.offset() < next && !skipped.contains(record.offset()) ? read(record) : null;
         if (event != null) {
-            feeds.replay(event, Math.min(event.received(), now));
+            feeds.replay(event, now);
         }
     }
 

@@ -101,9 +101,12 @@ final class PartitionFeeds {
         }
     }
 
-    void accept(Event event, long arrival) {
-        for (int i = 0; i < level.size(); i++) {
-            level.get(i).accept(event, arrival);
+    /** Feed by feed, which keeps each one's code and tables in the CPU's caches. */
+    void accept(List<Event> events, long now) {
+        for (FeedFold fold : level) {
+            for (int i = 0; i < events.size(); i++) {
+                fold.accept(events.get(i), now);
+            }
         }
     }
 
@@ -122,9 +125,9 @@ final class PartitionFeeds {
                 : behind.stream().mapToLong(FeedFold::next).min();
     }
 
-    void replay(Event event, long arrival) {
+    void replay(Event event, long now) {
         for (int i = 0; i < behind.size(); i++) {
-            behind.get(i).accept(event, arrival);
+            behind.get(i).accept(event, now);
         }
     }
 

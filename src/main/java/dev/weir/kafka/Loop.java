@@ -44,7 +44,8 @@ public final class Loop<T extends Task> implements Steps {
     private static final int RUN_BYTES = 32 << 10;
     private static final int RUN_RECORDS = 64;
     private static final long ROUND_MILLIS = 200;
-    private static final Duration IDLE_POLL = Duration.ofMillis(400);
+    private static final int IDLE_POLL_MILLIS = 250;
+    private static final long QUIET_MILLIS = 10_000;
     private static final Duration WAITING_POLL = Duration.ofMillis(20);
     private static final Duration REPLAY_POLL = Duration.ofMillis(5);
     private static final Duration CLOSE_LIMIT = Duration.ofSeconds(2);
@@ -66,6 +67,7 @@ public final class Loop<T extends Task> implements Steps {
     private boolean resumesAssignment;
     private boolean replaying;
     private long nextRound;
+    private long lastRecord = millis();
     private int pollsWithoutReplay;
 
     /** {@code instance} numbers the loops of one stage in this process. */
@@ -111,6 +113,7 @@ public final class Loop<T extends Task> implements Steps {
         }
         eachLane(this::tend);
         ConsumerRecords<byte[], ByteBuffer> head = poll();
+        lastRecord = head.isEmpty() ? lastRecord : millis();
         long wall = System.currentTimeMillis();
         // While a backlog fills the polls, the other partitions are not fetched, and their lag may be old.
         boolean lagIsFresh = head.count() < Cluster.POLL_RECORDS;
@@ -161,8 +164,13 @@ public final class Loop<T extends Task> implements Steps {
             }
             waiting = waiting || lane.isWaiting();
         }
-        Duration wait = replaying ? Duration.ZERO : waiting ? WAITING_POLL : IDLE_POLL;
+        Duration wait = replaying ? Duration.ZERO : waiting ? WAITING_POLL : idlePoll();
         return readOrFail(() -> consumer.poll(wait));
+    }
+
+    private Duration idlePoll() {
+        return Duration.ofMillis(
+                millis() - lastRecord > QUIET_MILLIS ? cluster.config().every(IDLE_POLL_MILLIS) : IDLE_POLL_MILLIS);
     }
 
     /** An offset out of range means expiry or a new topic; a restore finds out which. */
@@ -206,13 +214,14 @@ public final class Loop<T extends Task> implements Steps {
             @Nullable OffsetAndMetadata next,
             Consumer<List<Input>> take,
             LongConsumer passed) {
-        for (int at = 0; at < records.size(); ) {
+        int count = records.size();
+        for (int at = 0; at < count; ) {
             if (at > 0 && task.busy()) {
                 passed.accept(records.get(at).offset());
                 return OptionalLong.of(records.get(at).offset());
             }
             List<Input> run = new ArrayList<>(RUN_RECORDS);
-            for (int bytes = 0; at < records.size() && run.size() < RUN_RECORDS && bytes < RUN_BYTES; at++) {
+            for (int bytes = 0; at < count && run.size() < RUN_RECORDS && bytes < RUN_BYTES; at++) {
                 ConsumerRecord<byte[], ByteBuffer> record = records.get(at);
                 bytes += record.serializedValueSize();
                 run.add(new Input(record.offset(), record.timestamp(), record.key(), record.value()));

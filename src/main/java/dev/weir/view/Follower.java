@@ -27,7 +27,7 @@ import org.apache.kafka.common.TopicPartition;
 
 /** Keeps a {@link View} up with Kafka, and wakes those who wait for it. */
 public final class Follower {
-    private static final Duration POLL = Duration.ofMillis(400);
+    private static final int POLL_MILLIS = 250;
 
     /** A fetch ends as soon as there is a record, and the view never turns to other partitions meanwhile. */
     private static final int FETCH_WAIT_MILLIS = 2000;
@@ -122,7 +122,7 @@ public final class Follower {
                     if (!isAlone(cluster) && ping.isDone() && contact.isDue(System.nanoTime())) {
                         ping = targets(cluster, Instant.now());
                     }
-                    take(consumer);
+                    take(consumer, Duration.ofMillis(cluster.config().every(POLL_MILLIS)));
                 } finally {
                     wake();
                 }
@@ -138,8 +138,8 @@ public final class Follower {
     }
 
     /** A record that cannot be applied is never passed, so the view answers 503 rather than without it. */
-    private void take(KafkaConsumer<byte[], byte[]> consumer) {
-        ConsumerRecords<byte[], byte[]> records = consumer.poll(POLL);
+    private void take(KafkaConsumer<byte[], byte[]> consumer, Duration wait) {
+        ConsumerRecords<byte[], byte[]> records = consumer.poll(wait);
         try {
             List<ConsumerRecord<byte[], byte[]>> registers = records.records(control);
             if (!registers.isEmpty()) {

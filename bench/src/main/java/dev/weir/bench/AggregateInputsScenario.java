@@ -12,7 +12,7 @@ record AggregateInputsScenario() implements Scenario {
 
     @Override
     public void run(Rig rig, Plan whole, Report report) throws Exception {
-        Plan plan = whole.dividedBy(3);
+        Plan plan = whole.dividedBy(4);
         // These share their processes, so each warms them for the rest.
         List<Shape> shapes = List.of(
                 Shape.SMALL,

@@ -61,7 +61,7 @@ public final class Bench implements Callable<Integer> {
     private int seconds = 6;
 
     @Option(names = "--events", description = "Events in a turn of aggregation; side rows take fewer.")
-    private int events = 1_500_000;
+    private int events = 3_000_000;
 
     @Option(names = "--jar", description = "The Weir to run.")
     private Path jar = Path.of("target", "weir.jar");

@@ -17,7 +17,7 @@ record CommandsScenario() implements Scenario {
 
     @Override
     public void run(Rig rig, Plan plan, Report report) throws Exception {
-        int few = Math.max(1, plan.events() / 20);
+        int few = Math.max(1, plan.events() / 30);
         int many = 10 * few;
         Topic stored = rig.broker().newTopic();
         Weir gateway = rig.weir("gateway", stored, Map.of(), "");
