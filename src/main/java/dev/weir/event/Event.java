@@ -27,6 +27,8 @@ public final class Event {
     private final long received;
     private final long time;
     private final long offset;
+
+    /** The text and the number of each slot, once asked for. */
     private final @Nullable Object[] decoded;
 
     Event(byte[] bytes, boolean escapes, byte @Nullable [] key, int[] places, long received, long time, long offset) {

@@ -6,12 +6,12 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Remembers what was made of some slots' values, by their bytes as sent, so that values which come again are neither
- * decoded nor cleaned again. All feeds of a reader share one, of bounded size.
+ * decoded nor cleaned again. All feeds of a reader share one, of about 1 MiB at most.
  */
 final class Memo {
-    private static final int BITS = 12;
+    private static final int BITS = 10;
     private static final int PROBES = 4;
-    private static final int MAX_WORDS = 24;
+    private static final int MAX_WORDS = 40;
 
     /** Once there is no free place, most results are not kept: values that never repeat would cost a copy each. */
     private static final int REPLACE_EVERY = 16;

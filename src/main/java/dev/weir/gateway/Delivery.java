@@ -8,7 +8,7 @@ import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.jspecify.annotations.Nullable;
 
-/** One request's records for one topic, and the one callback that they share. Any thread may complete it. */
+/** One request's records for one topic, and the one callback that they share. Any thread may fail it. */
 final class Delivery implements Callback {
     private final Promise<Void> outcome = Promise.promise();
 

@@ -35,24 +35,18 @@ import org.apache.kafka.common.serialization.Deserializer;
 /** What readers ask of the cluster, and their clients. Any thread may ask; only making a client can block. */
 public final class Cluster implements AutoCloseable {
     static final int POLL_RECORDS = 1000;
+    private static final int FETCH_WAIT_MILLIS = 250;
 
     private static final Map<String, Object> ADMIN_TUNING =
             Map.of("request.timeout.ms", 5000, "default.api.timeout.ms", 5000, "retry.backoff.ms", 50);
 
     private static final Map<String, Object> READER_TUNING = Map.of(
-            ConsumerConfig.FETCH_MAX_BYTES_CONFIG,
-            8 << 20,
-            ConsumerConfig.MAX_POLL_RECORDS_CONFIG,
-            POLL_RECORDS,
-            ConsumerConfig.RECEIVE_BUFFER_CONFIG,
-            -1,
-            ConsumerConfig.METADATA_MAX_AGE_CONFIG,
-            10_000,
-            ConsumerConfig.REQUEST_TIMEOUT_MS_CONFIG,
-            10_000,
-            ConsumerConfig.DEFAULT_API_TIMEOUT_MS_CONFIG,
-            10_000);
-
+            ConsumerConfig.FETCH_MAX_BYTES_CONFIG, 8 << 20,
+            ConsumerConfig.MAX_POLL_RECORDS_CONFIG, POLL_RECORDS,
+            ConsumerConfig.RECEIVE_BUFFER_CONFIG, -1,
+            ConsumerConfig.METADATA_MAX_AGE_CONFIG, 10_000,
+            ConsumerConfig.REQUEST_TIMEOUT_MS_CONFIG, 10_000,
+            ConsumerConfig.DEFAULT_API_TIMEOUT_MS_CONFIG, 10_000);
     private static final Map<String, Object> READER = Map.of(
             ConsumerConfig.ISOLATION_LEVEL_CONFIG,
             "read_committed",
@@ -81,19 +75,19 @@ public final class Cluster implements AutoCloseable {
 
     /** A consumer of committed records that never chooses or commits an offset by itself, unless told to here. */
     public KafkaConsumer<byte[], byte[]> reader(Map<String, ?> settings) {
-        return reader(settings, new ByteArrayDeserializer());
+        return reader(settings, config.every(FETCH_WAIT_MILLIS), new ByteArrayDeserializer());
     }
 
-    /** As {@link #reader}, and spares each value a copy. */
+    /** Spares each value a copy. Its fetches wait only briefly, since a partition that resumes must let one end first. */
     KafkaConsumer<byte[], ByteBuffer> inputReader(Map<String, ?> settings) {
-        return reader(settings, new ByteBufferDeserializer());
+        return reader(settings, FETCH_WAIT_MILLIS, new ByteBufferDeserializer());
     }
 
-    private <V> KafkaConsumer<byte[], V> reader(Map<String, ?> settings, Deserializer<V> values) {
+    private <V> KafkaConsumer<byte[], V> reader(Map<String, ?> settings, int waitMillis, Deserializer<V> values) {
         Map<String, Object> required = new HashMap<>(READER);
         required.putAll(settings);
         Map<String, Object> tuning = new HashMap<>(READER_TUNING);
-        tuning.put(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, config.every(250));
+        tuning.put(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, waitMillis);
 
         return new KafkaConsumer<>(config.client(tuning, required), new ByteArrayDeserializer(), values);
     }

@@ -99,8 +99,7 @@ public final class EmbeddedBroker implements AutoCloseable {
         // After a crash the broker may register again only once its old session has run out.
         settings.put("broker.session.timeout.ms", "2000");
         settings.put("broker.heartbeat.interval.ms", "500");
-        // Otherwise the controller writes and syncs an empty record twice a second, for followers that it does not
-        // have.
+        // Otherwise the controller syncs an empty record twice a second, for followers that it lacks.
         settings.put("metadata.max.idle.interval.ms", "0");
         // A lone node has nobody to hand its partitions to.
         settings.put("controlled.shutdown.enable", "false");

@@ -81,7 +81,7 @@ public record KafkaConfig(
         return bootstrap.isEmpty();
     }
 
-    /** How often to do a chore. With the embedded broker there is no other replica to notice, and a laptop to spare. */
+    /** How often to look for changes. With the embedded broker no other process makes any, and a laptop may idle. */
     public int every(int millis) {
         return isEmbedded() ? 4 * millis : millis;
     }

@@ -44,8 +44,12 @@ public final class Loop<T extends Task> implements Steps {
     private static final int RUN_BYTES = 32 << 10;
     private static final int RUN_RECORDS = 64;
     private static final long ROUND_MILLIS = 200;
-    private static final int IDLE_POLL_MILLIS = 250;
+    private static final Duration IDLE_POLL = Duration.ofMillis(200);
+
+    /** With the embedded broker, a loop that has had no record for so long naps between polls, to spare a laptop. */
     private static final long QUIET_MILLIS = 10_000;
+
+    private static final long NAP_MILLIS = 500;
     private static final Duration WAITING_POLL = Duration.ofMillis(20);
     private static final Duration REPLAY_POLL = Duration.ofMillis(5);
     private static final Duration CLOSE_LIMIT = Duration.ofSeconds(2);
@@ -67,7 +71,7 @@ public final class Loop<T extends Task> implements Steps {
     private boolean resumesAssignment;
     private boolean replaying;
     private long nextRound;
-    private long lastRecord = millis();
+    private long lastWork = millis();
     private int pollsWithoutReplay;
 
     /** {@code instance} numbers the loops of one stage in this process. */
@@ -85,7 +89,7 @@ public final class Loop<T extends Task> implements Steps {
                 ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG,
                 10_000,
                 ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG,
-                cluster.config().every(500),
+                cluster.config().isEmbedded() ? 1000 : 500,
                 ConsumerConfig.MAX_POLL_INTERVAL_MS_CONFIG,
                 30_000));
         String client = stage.name() + "-" + instance;
@@ -113,7 +117,7 @@ public final class Loop<T extends Task> implements Steps {
         }
         eachLane(this::tend);
         ConsumerRecords<byte[], ByteBuffer> head = poll();
-        lastRecord = head.isEmpty() ? lastRecord : millis();
+        lastWork = head.isEmpty() ? lastWork : millis();
         long wall = System.currentTimeMillis();
         // While a backlog fills the polls, the other partitions are not fetched, and their lag may be old.
         boolean lagIsFresh = head.count() < Cluster.POLL_RECORDS;
@@ -151,7 +155,7 @@ public final class Loop<T extends Task> implements Steps {
     }
 
     /** Partitions are paused rather than left unpolled, which would cost the loop its place in the group. */
-    private ConsumerRecords<byte[], ByteBuffer> poll() {
+    private ConsumerRecords<byte[], ByteBuffer> poll() throws InterruptedException {
         Set<TopicPartition> paused = consumer.paused();
         boolean waiting = lanes.isEmpty();
         for (Lane<T> lane : lanes.values()) {
@@ -164,13 +168,13 @@ public final class Loop<T extends Task> implements Steps {
             }
             waiting = waiting || lane.isWaiting();
         }
-        Duration wait = replaying ? Duration.ZERO : waiting ? WAITING_POLL : idlePoll();
+        if (waiting || replaying) {
+            lastWork = millis();
+        } else if (cluster.config().isEmbedded() && millis() - lastWork > QUIET_MILLIS) {
+            Thread.sleep(NAP_MILLIS);
+        }
+        Duration wait = replaying ? Duration.ZERO : waiting ? WAITING_POLL : IDLE_POLL;
         return readOrFail(() -> consumer.poll(wait));
-    }
-
-    private Duration idlePoll() {
-        return Duration.ofMillis(
-                millis() - lastRecord > QUIET_MILLIS ? cluster.config().every(IDLE_POLL_MILLIS) : IDLE_POLL_MILLIS);
     }
 
     /** An offset out of range means expiry or a new topic; a restore finds out which. */

@@ -29,9 +29,6 @@ import org.apache.kafka.common.TopicPartition;
 public final class Follower {
     private static final int POLL_MILLIS = 250;
 
-    /** A fetch ends as soon as there is a record, and the view never turns to other partitions meanwhile. */
-    private static final int FETCH_WAIT_MILLIS = 2000;
-
     private record Waiter(BooleanSupplier condition, CompletableFuture<Void> met) {}
 
     private final View view;
@@ -106,11 +103,8 @@ public final class Follower {
     }
 
     public Steps reading(Cluster cluster) {
-        KafkaConsumer<byte[], byte[]> consumer = cluster.reader(Map.of(
-                ConsumerConfig.AUTO_OFFSET_RESET_CONFIG,
-                "earliest",
-                ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG,
-                FETCH_WAIT_MILLIS));
+        KafkaConsumer<byte[], byte[]> consumer =
+                cluster.reader(Map.of(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "earliest"));
         consumer.assign(partitions);
         consumer.seekToBeginning(partitions);
         return new Steps() {

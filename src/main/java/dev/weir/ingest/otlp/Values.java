@@ -2,7 +2,6 @@ package dev.weir.ingest.otlp;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.core.io.NumberOutput;
 import dev.weir.ingest.JsonBytes;
 import io.opentelemetry.proto.common.v1.AnyValue;
 import io.opentelemetry.proto.common.v1.InstrumentationScope;
@@ -40,9 +39,7 @@ final class Values {
 
     /** JSON has no number for NaN or an infinity, so those become text. */
     static JsonBytes write(JsonBytes out, double value) {
-        return Double.isFinite(value)
-                ? out.ascii(NumberOutput.toString(value, true))
-                : out.string(Double.toString(value));
+        return Double.isFinite(value) ? out.ascii(Double.toString(value)) : out.string(Double.toString(value));
     }
 
     /** As a label has it: an array or a map is its JSON, and no value is empty. */
