@@ -7,10 +7,10 @@ import java.util.UUID;
 
 /** {@code weir serve} with its embedded broker, an empty folder and no heap flags: how it starts, and how it idles. */
 record AllInOneScenario() implements Scenario {
-    /** In turns' lengths. The JIT compiler works off what starting left it for about a minute. */
-    private static final int SETTLING = 10;
+    /** In turns' lengths. The JIT compiler works off what starting left it for some minutes. */
+    private static final int SETTLING = 20;
 
-    private static final int SPELL = 5;
+    private static final int SPELL = 10;
 
     private record Started(Weir weir, Seconds ready) {
         @Override
