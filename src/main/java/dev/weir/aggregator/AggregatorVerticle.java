@@ -19,10 +19,6 @@ import java.util.stream.IntStream;
 
 /** Deploys the consumer verticles of one replica: fold, merge, the view's follower and the registrar. */
 public final class AggregatorVerticle extends VerticleBase {
-    /** Each fold keeps a core busy, and leaves one for its commits, merge and the rest. */
-    private static final int FOLDS =
-            Math.max(1, Math.min(4, Runtime.getRuntime().availableProcessors() / 2));
-
     private final Cluster cluster;
     private final Reading reading;
     private final List<Source> sources;
@@ -56,7 +52,7 @@ public final class AggregatorVerticle extends VerticleBase {
                 new StepVerticle("merge", () -> new Loop<>(cluster, merge, 0, meters)),
                 new StepVerticle(
                         "registrar", () -> new Registrar(cluster, reading, sources, feeds, pipelines, () -> member))));
-        IntStream.range(0, FOLDS)
+        IntStream.range(0, fold.loops())
                 .forEach(i -> parts.add(new StepVerticle("fold-" + i, () -> new Loop<>(cluster, fold, i, meters))));
         return Future.all(parts.stream().map(vertx::deployVerticle).toList());
     }

@@ -20,6 +20,12 @@ record FoldStage(TopicNames names, View view, BooleanSupplier registered) implem
         return "fold";
     }
 
+    /** Each keeps a core busy, and leaves one for its commits, merge and the rest. */
+    @Override
+    public int loops() {
+        return Math.max(1, Math.min(4, Runtime.getRuntime().availableProcessors() / 2));
+    }
+
     /** It waits for this replica's feeds, which would otherwise have to read everything a second time. */
     @Override
     public Set<String> topics() {

@@ -37,6 +37,9 @@ public final class Cluster implements AutoCloseable {
     static final int POLL_RECORDS = 1000;
     private static final int FETCH_WAIT_MILLIS = 250;
 
+    /** A fetch ends with the first record, and with one broker no partition ever moves behind one that waits. */
+    private static final int LONE_FETCH_WAIT_MILLIS = 2000;
+
     private static final Map<String, Object> ADMIN_TUNING =
             Map.of("request.timeout.ms", 5000, "default.api.timeout.ms", 5000, "retry.backoff.ms", 50);
 
@@ -75,7 +78,10 @@ public final class Cluster implements AutoCloseable {
 
     /** A consumer of committed records that never chooses or commits an offset by itself, unless told to here. */
     public KafkaConsumer<byte[], byte[]> reader(Map<String, ?> settings) {
-        return reader(settings, config.every(FETCH_WAIT_MILLIS), new ByteArrayDeserializer());
+        return reader(
+                settings,
+                config.isEmbedded() ? LONE_FETCH_WAIT_MILLIS : FETCH_WAIT_MILLIS,
+                new ByteArrayDeserializer());
     }
 
     /** Spares each value a copy. Its fetches wait only briefly, since a partition that resumes must let one end first. */

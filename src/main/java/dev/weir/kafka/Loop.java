@@ -49,7 +49,7 @@ public final class Loop<T extends Task> implements Steps {
     /** With the embedded broker, a loop that has had no record for so long naps between polls, to spare a laptop. */
     private static final long QUIET_MILLIS = 10_000;
 
-    private static final long NAP_MILLIS = 500;
+    private static final long NAP_MILLIS = 700;
     private static final Duration WAITING_POLL = Duration.ofMillis(20);
     private static final Duration REPLAY_POLL = Duration.ofMillis(5);
     private static final Duration CLOSE_LIMIT = Duration.ofSeconds(2);
@@ -79,6 +79,8 @@ public final class Loop<T extends Task> implements Steps {
         this.cluster = cluster;
         this.stage = stage;
         this.registry = registry;
+        // Heartbeats are how a member learns that another has come or gone.
+        boolean isAlone = cluster.config().isEmbedded() && stage.loops() == 1;
         Map<String, Object> group = new HashMap<>(Map.of(
                 ConsumerConfig.GROUP_ID_CONFIG,
                 cluster.config().topics().named(stage.name()),
@@ -89,7 +91,7 @@ public final class Loop<T extends Task> implements Steps {
                 ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG,
                 10_000,
                 ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG,
-                cluster.config().isEmbedded() ? 1000 : 500,
+                isAlone ? 3000 : 500,
                 ConsumerConfig.MAX_POLL_INTERVAL_MS_CONFIG,
                 30_000));
         String client = stage.name() + "-" + instance;

@@ -14,6 +14,11 @@ public interface Stage<T extends Task> {
     /** Names the consumer group and the transactional ids, so it never changes. */
     String name();
 
+    /** How many loops run it in one process. */
+    default int loops() {
+        return 1;
+    }
+
     /** The topics to read now. */
     Set<String> topics();
 

@@ -35,7 +35,7 @@ public interface Task {
     /** No record before this offset remains to be accepted. Transaction markers take offsets too. */
     void advance(long next);
 
-    /** Comes before each batch of records, and more than once a second without any. */
+    /** Comes before each batch of records, and about once a second or more without any. */
     void tick(long now, boolean atEnd);
 
     /** Whether there is anything to drain. */

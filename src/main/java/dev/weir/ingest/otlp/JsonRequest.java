@@ -14,6 +14,7 @@ import com.google.protobuf.Descriptors.FieldDescriptor;
 import com.google.protobuf.Message;
 import io.opentelemetry.proto.common.v1.AnyValue;
 import io.opentelemetry.proto.common.v1.KeyValue;
+import io.opentelemetry.proto.logs.v1.LogRecord;
 import java.io.IOException;
 import java.util.Base64;
 import java.util.HashMap;
@@ -95,7 +96,7 @@ final class JsonRequest {
             } else {
                 while (json.nextToken() != JsonToken.END_ARRAY) {
                     memory.accept(Long.BYTES);
-                    message.addRepeatedField(field, value(message, field));
+                    add(message, field, value(message, field));
                 }
             }
         }
@@ -110,8 +111,18 @@ final class JsonRequest {
             pair.setKey(key);
         } else if (message instanceof AnyValue.Builder any && value instanceof String text) {
             any.setStringValue(text);
+        } else if (message instanceof AnyValue.Builder any && value instanceof Long number) {
+            any.setIntValue(number);
         } else {
             message.setField(field, value);
+        }
+    }
+
+    private static void add(Message.Builder message, FieldDescriptor field, Object value) {
+        if (message instanceof LogRecord.Builder log && value instanceof KeyValue attribute) {
+            log.addAttributes(attribute);
+        } else {
+            message.addRepeatedField(field, value);
         }
     }
 
