@@ -11,7 +11,7 @@ import org.slf4j.LoggerFactory;
  * flags cannot stand in a manifest, but a running JVM takes them.
  */
 final class IdleHeap {
-    private static final Map<String, String> FLAGS = Map.of("G1PeriodicGCInterval", "30000", "MaxHeapFreeRatio", "50");
+    private static final Map<String, String> FLAGS = Map.of("G1PeriodicGCInterval", "60000", "MaxHeapFreeRatio", "50");
 
     private IdleHeap() {}
 
