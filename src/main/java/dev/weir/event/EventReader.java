@@ -1,7 +1,5 @@
 package dev.weir.event;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.function.Function;
@@ -20,36 +18,13 @@ public final class EventReader {
     /** Far enough from overflow that windows and gaps can be added to any time. */
     private static final long MAX_TIME = 1L << 52;
 
-    /** A place that is wanted, or that leads to one. */
-    private static final class Place {
-        final FieldPath.Step step;
-        final byte[] name;
-        Place[] below = {};
-        int slot = NO_SLOT;
-
-        Place(FieldPath.Step step) {
-            this.step = step;
-            this.name = step instanceof FieldPath.Member member ? member.name().getBytes(UTF_8) : new byte[0];
-        }
-
-        Place down(FieldPath.Step next) {
-            return Arrays.stream(below)
-                    .filter(place -> place.step.equals(next))
-                    .findFirst()
-                    .orElseGet(() -> {
-                        below = Arrays.copyOf(below, below.length + 1);
-                        below[below.length - 1] = new Place(next);
-                        return below[below.length - 1];
-                    });
-        }
-    }
-
     private final JsonScanner scanner = JsonScanner.forEnvelopes();
-    private final Shapes shapes = new Shapes();
+    private final Place root = Place.root();
+    private final Shapes shapes = new Shapes(root);
     private final Memo memo = new Memo();
-    private final Place root = new Place(new FieldPath.Member(""));
 
-    private int slots;
+    /** The places of an event that has none of them. */
+    private int[] blank = {};
 
     private int keySlot = NO_SLOT;
     private final int versionSlot = slot(FieldPath.of("v"));
@@ -60,16 +35,14 @@ public final class EventReader {
     public int slot(FieldPath path) {
         if (path.equals(KEY)) {
             keySlot = keySlot == NO_SLOT ? addSlot() : keySlot;
+            blank[2 * keySlot] = Event.RECORD_KEY;
             return keySlot;
         }
         Place place = root;
         for (FieldPath.Step step : path.steps()) {
-            place = place.down(step);
+            place = place.down(step, this::addSlot);
         }
-        if (place.slot == NO_SLOT) {
-            place.slot = addSlot();
-        }
-        return place.slot;
+        return place.slot();
     }
 
     public int slot(StandardField field) {
@@ -90,7 +63,7 @@ public final class EventReader {
         byte[] value = buffer.array();
         int from = buffer.arrayOffset() + buffer.position();
         int to = from + buffer.remaining();
-        int[] places = new int[2 * slots];
+        int[] places = blank.clone();
         boolean escapes;
         try {
             JsonText text = new JsonText(value, from, to, Integer.MAX_VALUE);
@@ -110,18 +83,17 @@ public final class EventReader {
 
     private int addSlot() {
         shapes.forget();
-        return slots++;
+        blank = Arrays.copyOf(blank, blank.length + 2);
+        Arrays.fill(blank, blank.length - 2, blank.length, Event.ABSENT);
+        return blank.length / 2 - 1;
     }
 
     private JsonIndex search(byte[] value, int from, int to, int[] places) throws InvalidEvent {
         JsonIndex json = scanner.scanWhole(value, from, to);
-        Arrays.fill(places, Event.ABSENT);
-        if (keySlot != NO_SLOT) {
-            places[2 * keySlot] = Event.RECORD_KEY;
-        }
+        System.arraycopy(blank, 0, places, 0, places.length);
         if (json.isObject(JsonIndex.ROOT) && to - from >= Long.BYTES) {
-            find(json, JsonIndex.ROOT, root, places);
-            shapes.learn(json, from, to, places);
+            root.find(json, JsonIndex.ROOT, places);
+            shapes.learn(json, from, to);
         }
         return json;
     }
@@ -132,20 +104,5 @@ public final class EventReader {
         boolean negative = start >= 0 && value[start] == '-';
         long size = Words.digits(value, negative ? start + 1 : start, places[2 * slot + 1]);
         return size < 0 ? MAX_TIME : negative ? -size : size;
-    }
-
-    private static void find(JsonIndex json, int node, Place place, int[] places) {
-        if (place.slot != NO_SLOT) {
-            places[2 * place.slot] = json.start(node);
-            places[2 * place.slot + 1] = json.end(node);
-        }
-        for (Place below : place.below) {
-            int child = below.step instanceof FieldPath.Element element
-                    ? json.element(node, element.index())
-                    : json.member(node, below.name);
-            if (child != JsonIndex.NONE) {
-                find(json, child, below, places);
-            }
-        }
     }
 }

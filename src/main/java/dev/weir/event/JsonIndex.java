@@ -60,11 +60,6 @@ public final class JsonIndex {
         return 64 + Integer.BYTES * size;
     }
 
-    /** How many nodes there are. */
-    int values() {
-        return size / WIDTH;
-    }
-
     void reset(byte[] text) {
         bytes = text;
         size = 0;

@@ -1,27 +1,52 @@
 package dev.weir.event;
 
 import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds places in a JSON text from an earlier text of the same shape: one that differs only in its strings, numbers,
- * booleans and nulls. An app's events have few shapes, so most texts need no parsing and no search by name. What stands
- * between their values is compared with what is known to be valid, and only the values are checked.
+ * Finds places in a JSON text without parsing it, from what earlier texts had between their strings, numbers, booleans
+ * and nulls. Such a gap that followed a value at some path is valid after any value at that path, and leads to the same
+ * next one. So gaps are only compared, and values checked. An app's events have few paths, however they combine them.
  *
  * <p>It is a cache of bounded size. One thread owns it.
  */
 final class Shapes {
     private static final int MAX_WEIGHT = 256 << 10;
-    private static final int GAP_WEIGHT = 64;
-    private static final int MAX_VALUES = 256;
-    private static final int MAX_SIBLINGS = 16;
+    private static final int GAP_WEIGHT = 96;
+    private static final int PATH_WEIGHT = 192;
+
+    /** With its share of the marks. */
+    private static final int BYTE_WEIGHT = 4;
+
+    private static final int MAX_SIBLINGS = 32;
 
     /** Of every so many strange texts it studies only the first few; then it starts again, since apps change. */
     private static final int PATIENCE = 1 << 16;
 
     private static final int STUDIED = 1 << 11;
 
-    /** What stands between two values, in a tree of all the gaps that have followed one another. */
+    /** Where a value stands. An array's elements share one, beyond those that are wanted. */
+    private static final class Path {
+        final @Nullable Place place;
+
+        /** By a member's name after a dot, or an element's position. */
+        final Map<String, Path> below = new HashMap<>();
+
+        /** The first of the gaps that have followed a value here; at the root, that have begun a text. */
+        @Nullable
+        Gap gaps;
+
+        Path(@Nullable Place place) {
+            this.place = place;
+        }
+    }
+
+    /** Where in a gap a wanted value starts or ends. Most gaps have two at most, for which a list is quickest. */
+    private record Mark(int index, int distance, @Nullable Mark next) {}
+
+    /** What stands between two values. */
     private static final class Gap {
         final byte[] text;
         final int length;
@@ -31,6 +56,9 @@ final class Shapes {
 
         final long tail;
         final long head;
+        final boolean isLast;
+
+        final @Nullable Mark marks;
 
         @Nullable
         Gap next;
@@ -38,15 +66,14 @@ final class Shapes {
         @Nullable
         Gap sibling;
 
-        /** In a gap that ends a text: for each place, a mark and the distance from it. */
-        int @Nullable [] places;
-
-        Gap(byte[] bytes, int from, int to) {
-            text = Arrays.copyOfRange(bytes, from, to);
-            length = to - from;
-            tailLength = Math.min(length, Long.BYTES);
-            tail = Words.before(bytes, to, tailLength);
-            head = length > Long.BYTES ? Words.at(bytes, from) : 0;
+        Gap(byte[] bytes, int from, int to, boolean isLast, @Nullable Mark marks) {
+            this.text = Arrays.copyOfRange(bytes, from, to);
+            this.length = to - from;
+            this.tailLength = Math.min(length, Long.BYTES);
+            this.tail = Words.before(bytes, to, tailLength);
+            this.head = length > Long.BYTES ? Words.at(bytes, from) : 0;
+            this.isLast = isLast;
+            this.marks = marks;
         }
 
         boolean isAt(byte[] bytes, int at, int limit) {
@@ -60,37 +87,42 @@ final class Shapes {
                 return false;
             }
             // Otherwise it may be only the start of a longer gap.
-            return end == limit ? places != null : places == null && JsonText.startsScalar(bytes[end]);
+            return end == limit ? isLast : !isLast && JsonText.startsScalar(bytes[end]);
         }
     }
 
-    /** Zero, for places that are not in the text, and then where each gap of the text at hand starts. */
-    private final int[] marks = new int[MAX_VALUES + 2];
-
-    private @Nullable Gap first;
+    private final Place wanted;
+    private Path root;
     private int weight;
     private int strange;
 
+    /** It must be told to {@link #forget} whenever more is wanted. */
+    Shapes(Place wanted) {
+        this.wanted = wanted;
+        this.root = new Path(wanted);
+    }
+
     /**
-     * Fills {@code places} with the offsets that match those it learned, unless the shape is new.
+     * Fills the absent {@code places} as {@link Place#find} would. It gives up, with some filled, at a gap that is new
+     * or a wanted name that stands twice.
      *
      * @throws InvalidEvent if a value is not valid JSON
      */
     boolean recall(JsonText text, int from, int[] places) throws InvalidEvent {
         byte[] bytes = text.bytes();
         int at = from;
-        int count = 0;
-        for (Gap gap = bytes.length < Long.BYTES ? null : first; gap != null; ) {
+        for (Gap gap = bytes.length < Long.BYTES ? null : root.gaps; gap != null; ) {
             if (!gap.isAt(bytes, at, text.limit())) {
                 gap = gap.sibling;
                 continue;
             }
-            marks[++count] = at;
-            int[] known = gap.places;
-            if (known != null) {
-                for (int i = 0; i < places.length; i++) {
-                    places[i] = marks[known[2 * i]] + known[2 * i + 1];
+            for (Mark mark = gap.marks; mark != null; mark = mark.next()) {
+                if (places[mark.index()] != Event.ABSENT) {
+                    return false;
                 }
+                places[mark.index()] = at + mark.distance();
+            }
+            if (gap.isLast) {
                 return true;
             }
             at = text.scalar(at + gap.length);
@@ -99,75 +131,113 @@ final class Shapes {
         return false;
     }
 
-    /** Takes an object that fills this range of a word or more. Each place is the start or the end of a value, or negative. */
-    void learn(JsonIndex json, int from, int to, int[] places) {
+    /** Takes an object that fills this range of a word or more. */
+    void learn(JsonIndex json, int from, int to) {
         if (++strange == PATIENCE) {
             forget();
         }
-        byte[] bytes = json.bytes();
-        if (strange > STUDIED || json.values() > MAX_VALUES) {
-            return;
-        }
-        Gap last = null;
-        int count = 1;
-        marks[1] = from;
-        for (int node = JsonIndex.ROOT; node < json.next(JsonIndex.ROOT); node = JsonIndex.first(node)) {
-            if (!json.isContainer(node)) {
-                last = after(last, bytes, marks[count], json.start(node));
-                if (last == null) {
-                    return;
-                }
-                marks[++count] = json.end(node);
+        if (strange <= STUDIED) {
+            Study study = new Study(json, from);
+            if (study.children(JsonIndex.ROOT, root)) {
+                study.endGap(to, true);
             }
         }
-        last = after(last, bytes, marks[count], to);
-        if (last != null) {
-            last.places = relative(places, count + 1);
-            weight += 2 * Integer.BYTES * places.length;
-        }
-    }
-
-    /** Finds or adds the gap that has these bytes; null if there is no room for it. */
-    private @Nullable Gap after(@Nullable Gap before, byte[] bytes, int from, int to) {
-        Gap youngest = null;
-        int siblings = 0;
-        for (Gap gap = before == null ? first : before.next; gap != null; gap = gap.sibling) {
-            if (Arrays.equals(gap.text, 0, gap.length, bytes, from, to)) {
-                return gap;
-            }
-            youngest = gap;
-            siblings++;
-        }
-        if (siblings == MAX_SIBLINGS || weight + GAP_WEIGHT + to - from > MAX_WEIGHT) {
-            return null;
-        }
-        weight += GAP_WEIGHT + to - from;
-        Gap gap = new Gap(bytes, from, to);
-        if (youngest != null) {
-            youngest.sibling = gap;
-        } else if (before != null) {
-            before.next = gap;
-        } else {
-            first = gap;
-        }
-        return gap;
-    }
-
-    /** A value starts at the end of one gap, and ends at the start of the next. */
-    private int[] relative(int[] places, int count) {
-        int[] relative = new int[2 * places.length];
-        for (int i = 0; i < places.length; i++) {
-            int found = Arrays.binarySearch(marks, 1, count, places[i]);
-            int mark = found >= 0 ? found : -found - 2;
-            relative[2 * i] = mark;
-            relative[2 * i + 1] = places[i] - marks[mark];
-        }
-        return relative;
     }
 
     void forget() {
-        first = null;
+        root = new Path(wanted);
         weight = 0;
         strange = 0;
+    }
+
+    /** One pass over a text. Each step tells whether there was room for what it learned. */
+    private final class Study {
+        private final JsonIndex json;
+        private @Nullable Mark marks;
+        private Path after = root;
+        private @Nullable Gap before;
+        private int gapStart;
+
+        Study(JsonIndex json, int from) {
+            this.json = json;
+            this.gapStart = from;
+        }
+
+        boolean children(int node, Path path) {
+            boolean isObject = json.isObject(node);
+            Place place = path.place;
+            int elements = place == null ? 0 : place.elements();
+            int position = 0;
+            for (int child = JsonIndex.first(node); child < json.next(node); child = json.next(child), position++) {
+                String step = isObject ? "." + json.key(child) : Integer.toString(Math.min(position, elements));
+                Path below = path.below.get(step);
+                if (below == null) {
+                    if (!fits(PATH_WEIGHT + 2 * step.length())) {
+                        return false;
+                    }
+                    below = new Path(place == null ? null : place.of(json, child, isObject, position));
+                    path.below.put(step, below);
+                }
+                if (!value(child, below)) {
+                    return false;
+                }
+            }
+            return true;
+        }
+
+        private boolean value(int node, Path path) {
+            mark(path, 0, json.start(node));
+            if (json.isContainer(node) ? !children(node, path) : !endGap(json.start(node), false)) {
+                return false;
+            }
+            if (!json.isContainer(node)) {
+                after = path;
+                gapStart = json.end(node);
+            }
+            mark(path, 1, json.end(node));
+            return true;
+        }
+
+        private void mark(Path path, int side, int offset) {
+            if (path.place != null) {
+                marks = new Mark(2 * path.place.slot() + side, offset - gapStart, marks);
+            }
+        }
+
+        /** Finds or adds the gap that ends here. */
+        boolean endGap(int end, boolean isLast) {
+            Gap youngest = null;
+            Gap gap = after.gaps;
+            int siblings = 0;
+            for (; gap != null && !Arrays.equals(gap.text, 0, gap.length, json.bytes(), gapStart, end); siblings++) {
+                youngest = gap;
+                gap = gap.sibling;
+            }
+            if (gap == null) {
+                if (siblings == MAX_SIBLINGS || !fits(GAP_WEIGHT + BYTE_WEIGHT * (end - gapStart))) {
+                    return false;
+                }
+                gap = new Gap(json.bytes(), gapStart, end, isLast, marks);
+                if (youngest == null) {
+                    after.gaps = gap;
+                } else {
+                    youngest.sibling = gap;
+                }
+            }
+            if (before != null) {
+                before.next = after.gaps;
+            }
+            before = gap;
+            marks = null;
+            return true;
+        }
+
+        private boolean fits(int more) {
+            if (weight + more > MAX_WEIGHT) {
+                return false;
+            }
+            weight += more;
+            return true;
+        }
     }
 }

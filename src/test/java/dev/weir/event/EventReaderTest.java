@@ -107,6 +107,32 @@ class EventReaderTest {
     }
 
     @Test
+    void ofTwoMembersWithOneNameTheLastCountsHoweverOftenTheyCome() {
+        EventReader reader = new EventReader();
+        int slot = reader.slot(FieldPath.of("data", "a", "b"));
+        for (int i = 0; i < 3; i++) {
+            assertThat(Stream.of("{'a':{'b':1},'a':{'b':2}}", "{'a':{'b':1},'a':{'c':2}}", "{'a':{'b':1},'a':{}}")
+                            .map(data -> reader.read(null, envelope(data.replace('\'', '"')), 0)
+                                    .text(slot)))
+                    .containsExactly("2", null, null);
+        }
+    }
+
+    @Test
+    void elementsAreToldApartInArraysOfAnyLength() {
+        EventReader reader = new EventReader();
+        int slot = reader.slot(FieldPath.parse("data[2].n").orElseThrow());
+        for (int i = 0; i < 200; i++) {
+            int length = random.nextInt(8);
+            String data = IntStream.range(0, length)
+                    .mapToObj(n -> "{\"n\":" + n + "}")
+                    .collect(Collectors.joining(",", "[", "]"));
+
+            assertThat(reader.read(null, envelope(data), i).text(slot)).isEqualTo(length > 2 ? "2" : null);
+        }
+    }
+
+    @Test
     void moreValuesThanItRemembersAreAllToldApart() {
         EventReader reader = new EventReader();
         int slot = reader.slot(FieldPath.of("data"));
