@@ -68,9 +68,7 @@ final class Place {
         for (int child = JsonIndex.first(node); child < json.next(node); child = json.next(child)) {
             Place place = of(json, child, isObject, position++);
             if (place != null) {
-                if (places[2 * place.slot] != Event.ABSENT) {
-                    place.clear(places);
-                }
+                place.clear(places);
                 places[2 * place.slot] = json.start(child);
                 places[2 * place.slot + 1] = json.end(child);
                 if (place.below.length > 0) {
@@ -81,9 +79,11 @@ final class Place {
     }
 
     private void clear(int[] places) {
-        Arrays.fill(places, 2 * slot, 2 * slot + 2, Event.ABSENT);
-        for (Place place : below) {
-            place.clear(places);
+        if (places[2 * slot] != Event.ABSENT) {
+            Arrays.fill(places, 2 * slot, 2 * slot + 2, Event.ABSENT);
+            for (Place place : below) {
+                place.clear(places);
+            }
         }
     }
 }

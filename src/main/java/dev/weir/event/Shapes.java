@@ -22,6 +22,9 @@ final class Shapes {
 
     private static final int MAX_SIBLINGS = 32;
 
+    /** So that one object whose names are data, such as ids, leaves room for the other shapes. */
+    private static final int MAX_CHILDREN = 256;
+
     /** Of every so many strange texts it studies only the first few; then it starts again, since apps change. */
     private static final int PATIENCE = 1 << 16;
 
@@ -172,7 +175,7 @@ final class Shapes {
                 String step = isObject ? "." + json.key(child) : Integer.toString(Math.min(position, elements));
                 Path below = path.below.get(step);
                 if (below == null) {
-                    if (!fits(PATH_WEIGHT + 2 * step.length())) {
+                    if (path.below.size() == MAX_CHILDREN || !fits(PATH_WEIGHT + 2 * step.length())) {
                         return false;
                     }
                     below = new Path(place == null ? null : place.of(json, child, isObject, position));
