@@ -124,16 +124,16 @@ record Nemesis(Rig rig, Clients clients, Summary summary) {
         for (int settling = 0; settling < 3; settling++) {
             rig.counted(survivor, ALL_FEEDS);
         }
-        CompletableFuture<Void> gone = CompletableFuture.runAsync(end, work -> new Thread(work).start());
+        CompletableFuture<Long> gone = CompletableFuture.runAsync(end, work -> new Thread(work).start())
+                .thenApply(ended -> clients.acknowledged());
         Duration longest = Duration.ZERO;
-        // The last wait begins after the end, so it covers events that the victim never saw.
-        for (int afterEnd = 0; afterEnd < 2; ) {
-            afterEnd += gone.isDone() ? 1 : 0;
+        // The last wait covers events that the victim never saw: more than were under way at its end.
+        for (boolean isLast = false; !isLast; ) {
+            isLast = gone.isDone() && clients.acknowledged() > gone.join() + (long) Clients.COUNT * Sent.BATCH;
             long began = System.nanoTime();
             rig.counted(survivor, ALL_FEEDS);
             longest = Collections.max(List.of(longest, Patience.since(began)));
         }
-        gone.join();
         summary.say("feeds moved again " + longest.toMillis() + " ms into the pause after " + signal);
         summary.time("until feeds moved again after an aggregator's " + signal, longest);
     }
