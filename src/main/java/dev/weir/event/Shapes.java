@@ -94,14 +94,12 @@ final class Shapes {
         }
     }
 
-    private final Place wanted;
     private Path root;
     private int weight;
     private int strange;
 
     /** It must be told to {@link #forget} whenever more is wanted. */
     Shapes(Place wanted) {
-        this.wanted = wanted;
         this.root = new Path(wanted);
     }
 
@@ -148,7 +146,7 @@ final class Shapes {
     }
 
     void forget() {
-        root = new Path(wanted);
+        root = new Path(root.place);
         weight = 0;
         strange = 0;
     }
@@ -190,15 +188,17 @@ final class Shapes {
 
         private boolean value(int node, Path path) {
             mark(path, 0, json.start(node));
-            if (json.isContainer(node) ? !children(node, path) : !endGap(json.start(node), false)) {
-                return false;
-            }
-            if (!json.isContainer(node)) {
-                after = path;
-                gapStart = json.end(node);
-            }
+            boolean hasRoom = json.isContainer(node) ? children(node, path) : scalar(node, path);
             mark(path, 1, json.end(node));
-            return true;
+            return hasRoom;
+        }
+
+        /** It ends one gap and begins the next. */
+        private boolean scalar(int node, Path path) {
+            boolean hasRoom = endGap(json.start(node), false);
+            after = path;
+            gapStart = json.end(node);
+            return hasRoom;
         }
 
         private void mark(Path path, int side, int offset) {
